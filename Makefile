@@ -1,0 +1,50 @@
+BIN := .venv/bin
+INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint constraints.txt
+export PYTHON
+
+.PHONY: run install test lint bench kills test-old-harness translations screenshots
+
+run: .venv/installed
+	$(BIN)/memorydash serve --connect $(ARGS)
+
+install: .venv/installed
+
+test: .venv/installed-dev
+	$(BIN)/pytest --numprocesses=2 $(ARGS)
+
+lint: .venv/installed-dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+	MEMORYDASH_HOME=.venv $(BIN)/python manage.py makemigrations --check --dry-run
+	$(BIN)/python manage.py check --deploy --fail-level WARNING
+
+bench: .venv/installed-dev
+	$(BIN)/python -m benchmarks.speed $(ARGS)
+
+kills: .venv/installed-dev
+	KILLS=200 $(BIN)/pytest --capture=no tests/test_kills.py
+
+test-old-harness: .venv/installed-dev
+	$(BIN)/python -m venv .venv-old-harness
+	.venv-old-harness/bin/pip install --quiet --disable-pip-version-check deepseek-harness-sdk==0.1.5rc1
+	OLD_HARNESS=.venv-old-harness $(BIN)/pytest tests/test_harness.py
+
+translations: .venv/installed-dev
+	cd memorydash && ../$(BIN)/python ../scripts/translations.py
+
+screenshots: .venv/installed-dev
+	$(BIN)/python -m scripts.screenshots $(ARGS)
+
+$(BIN)/python:
+	@python=$$(scripts/find-python) && echo "Creating .venv with $$python" && "$$python" -m venv .venv
+
+.venv/installed: pyproject.toml constraints.txt | $(BIN)/python
+	$(INSTALL) --editable .
+	$(BIN)/python -m compileall -q memorydash
+	@touch $@
+
+.venv/installed-dev: .venv/installed
+	$(INSTALL) --editable '.[dev]'
+	@touch $@
