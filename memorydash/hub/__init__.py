@@ -1,0 +1,1 @@
+"""All that knows MemoryHub: discovery, catalog, format and durable writes."""

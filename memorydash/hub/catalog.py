@@ -1,0 +1,237 @@
+"""A hub's checkpoints and file names, listed again only where a stamp has moved."""
+
+import heapq
+import os
+import threading
+import tomllib
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import repeat
+from operator import itemgetter
+from pathlib import Path
+from typing import NamedTuple
+
+from cachetools import LRUCache
+from django.utils.translation import gettext as _
+from memoryhub import checkpoint as mh
+from memoryhub.hub import MhError
+
+from memorydash.errors import Refusal
+from memorydash.files import Stamp, decode, stamp, stays_inside
+
+NAMES_IN_ERRORS = 30
+
+
+@dataclass(frozen=True, eq=False)
+class Checkpoint:
+    name: str  # dotted for a sub-checkpoint
+    created: str
+    path: str
+    files: tuple[str, ...]  # oldest first
+    subfolders: tuple[str, ...]
+    notices: tuple[str, ...]
+    stamp: Stamp | None
+
+    @cached_property
+    def _listing(self) -> str:
+        return "/".join(("", *self.files, ""))
+
+    def file_with_key(self, key: str) -> str | None:
+        """A search of one string: after each save, a table of 5,000 keys would take milliseconds to build."""
+        if (at := self._listing.rfind(f"_{key}.md/")) < 0:
+            return None
+        file = self._listing[self._listing.rfind("/", 0, at) + 1 : self._listing.index("/", at)]
+        return file if mh.session_key(file) == key else None
+
+    @property
+    def lineage(self) -> list[str]:
+        return _lineage(self.name)
+
+
+class SavedSession(NamedTuple):
+    checkpoint: Checkpoint
+    file: str
+
+    @property
+    def id(self) -> str:
+        return f"{self.checkpoint.name}/{self.file}"
+
+    @property
+    def path(self) -> str:
+        return f"{self.checkpoint.path}/{self.file}"
+
+    @property
+    def date(self) -> str:
+        return self.file[:10] if mh.session_key(self.file) else ""
+
+
+@dataclass(frozen=True, eq=False)
+class Catalog:
+    hub: Path
+    checkpoints: tuple[Checkpoint, ...]  # in the order they were created
+    current_name: str
+    links: list[tuple[str, str]]
+    skips: frozenset[str]
+    broken: dict[str, str]  # file name -> why it cannot be read
+    notices: tuple[str, ...]
+    stamps: dict[str, Stamp | None]
+
+    @cached_property
+    def total(self) -> int:
+        return sum(len(checkpoint.files) for checkpoint in self.checkpoints)
+
+    @cached_property
+    def current(self) -> Checkpoint | None:
+        return self.find(self.current_name)
+
+    @cached_property
+    def loaded(self) -> list[Checkpoint]:
+        """What a new session draws on."""
+        return self.select([self.current]) if self.current else []
+
+    def find(self, name: str) -> Checkpoint | None:
+        """By exact name or its slug. mh's prefixes and numbers would guess, and save in the wrong place."""
+        named = {checkpoint.name: checkpoint for checkpoint in reversed(self.checkpoints)}
+        try:
+            return named.get(name) or named.get(".".join(mh.slugify(part) for part in name.split(".")))
+        except MhError:
+            return None
+
+    def named(self, name: str | None) -> Checkpoint:
+        """The checkpoint of that name, or the current one."""
+        if checkpoint := self.current if name is None else self.find(name):
+            return checkpoint
+        raise Refusal(self.why_no(name), 409)
+
+    def why_no(self, name: str | None) -> str:
+        names = ", ".join(checkpoint.name for checkpoint in self.checkpoints[-NAMES_IN_ERRORS:])
+        if name is not None:
+            cause = _("There is no checkpoint “%s”.") % name[:80]
+        elif self.current_name:
+            cause = _("The current checkpoint, “%s”, no longer exists.") % self.current_name[:80]
+        else:
+            cause = self.broken.get("current") or _("The hub has no current checkpoint.")
+        remedy = _("Choose one of these, or create one: %s.") % names if names else _("Create one first.")
+        return f"{cause} {remedy}"
+
+    def select(self, start: Iterable[Checkpoint], *, links: bool = True, tree: bool = False) -> list[Checkpoint]:
+        """The checkpoints that `mh load` takes: these, their parents and whatever is linked."""
+        names: set[str] = set()
+        grown = {checkpoint.name for checkpoint in start}
+        while grown != names:
+            names = grown
+            grown = {ancestor for name in names for ancestor in _lineage(name)}
+            if tree:
+                grown |= {c.name for c in self.checkpoints if c.lineage[0] in grown}
+            if links:
+                grown = mh.closure(grown, self.links)
+        return [checkpoint for checkpoint in self.checkpoints if checkpoint.name in names]
+
+    def loadable(self, checkpoints: Sequence[Checkpoint]) -> Iterator[SavedSession]:
+        """Their sessions that are not skipped, newest first, at a cost of only those taken."""
+        if "skip.toml" in self.broken:
+            raise Refusal(self.broken["skip.toml"], 409)
+        runs = [zip(repeat(c), reversed(c.files)) for c in reversed(checkpoints)]
+        sessions = map(SavedSession._make, heapq.merge(*runs, key=itemgetter(1), reverse=True))
+        return (session for session in sessions if session.id not in self.skips)
+
+    def with_key(self, key: str) -> SavedSession | None:
+        found = [SavedSession(c, file) for c in self.checkpoints if (file := c.file_with_key(key))]
+        return max(found, key=itemgetter(1), default=None)
+
+    def session(self, session_id: str) -> SavedSession:
+        """By `checkpoint/file`. A later save may have renamed or moved the file, so its key counts too."""
+        name, _slash, file = session_id.rpartition("/")
+        checkpoint = self.find(name)
+        if checkpoint and file in checkpoint.files:
+            return SavedSession(checkpoint, file)
+        if (key := mh.session_key(file)) and (session := self.with_key(key)):
+            return session
+        raise Refusal(_("There is no saved session “%s”. Search again for its name.") % session_id[:200], 404)
+
+    def partners(self, checkpoint: Checkpoint) -> list[str]:
+        return mh.partners_of(checkpoint.name, self.links)
+
+
+_catalogs: LRUCache[Path, Catalog] = LRUCache(64)
+_lock = threading.Lock()
+
+
+def read_catalog(hub: Path) -> Catalog:
+    with _lock:
+        known = _catalogs.get(hub)
+    if known and all(stamp(path) == was for path, was in known.stamps.items()):
+        return known
+    catalog = _scan(hub, {checkpoint.path: checkpoint for checkpoint in known.checkpoints} if known else {})
+    with _lock:
+        _catalogs[hub] = catalog
+    return catalog
+
+
+def _scan(hub: Path, known: dict[str, Checkpoint]) -> Catalog:
+    stamps: dict[str, Stamp | None] = {}
+    broken: dict[str, str] = {}
+    checkpoints: list[Checkpoint] = []
+
+    def visit(path: str, name: str, created: str) -> Checkpoint:
+        stamps[path] = now = stamp(path)
+        folder = known[path] if path in known and known[path].stamp == now else _list(path, name, created, now)
+        for subfolder in folder.subfolders:
+            if parsed := mh._parse_dirname(subfolder):
+                child = f"{name}.{parsed[1]}" if name else parsed[1]
+                checkpoints.append(visit(f"{path}/{subfolder}", child, parsed[0]))
+        return folder
+
+    def setting[T](file: str, parse: Callable[[str], T]) -> T:
+        path = f"{hub}/{file}"
+        stamps[path] = stamp(path)
+        try:
+            if os.path.islink(path) and not stays_inside(path, hub):
+                raise ValueError("it links to a file outside the hub")
+            return parse(decode(Path(path).read_bytes()) if os.path.isfile(path) else "")
+        except (OSError, ValueError, TypeError) as error:
+            broken[file] = f"The hub's {file} cannot be read: {error}. Mend or remove it."
+            return parse("")
+
+    top = visit(f"{hub}/checkpoints", "", "")
+    current = setting("current", str.strip)
+    links = setting("links.toml", lambda text: [(str(a), str(b)) for a, b in _rows(text, "links")])
+    skips = setting("skip.toml", lambda text: frozenset(map(str, _rows(text, "skip"))))
+    checkpoints.sort(key=lambda checkpoint: (checkpoint.created, checkpoint.path))
+    notices = (*broken.values(), *top.notices, *(n for c in checkpoints for n in c.notices))
+    return Catalog(hub, tuple(checkpoints), current, links, skips, broken, notices, stamps)
+
+
+def _list(path: str, name: str, created: str, now: Stamp | None) -> Checkpoint:
+    files, subfolders, notices = [], [], []
+    try:
+        if os.path.islink(path):
+            notices.append(f"{path} is a symbolic link, which is not followed.")
+        elif now:
+            with os.scandir(path) as entries:
+                for entry in entries:
+                    if entry.name.endswith(".md") and entry.is_file():
+                        files.append(entry.name)
+                    elif entry.is_dir(follow_symlinks=False):
+                        subfolders.append(entry.name)
+                    elif entry.is_symlink():
+                        notices.append(f"{entry.path} is a symbolic link, which is not followed.")
+                    elif entry.name.lower().endswith(".md"):
+                        notices.append(f"{entry.path} is left out: mh reads only names that end in “.md”.")
+    except OSError as error:
+        notices.append(f"{path} cannot be read: {error.strerror}.")
+    files.sort()
+    return Checkpoint(name, created, path, tuple(files), tuple(sorted(subfolders)), tuple(notices), now)
+
+
+def _rows(text: str, table: str) -> list[Sequence[object]]:
+    rows = tomllib.loads(text).get(table, [])
+    if not isinstance(rows, list):
+        raise TypeError(f"“{table}” is not a list")
+    return rows
+
+
+def _lineage(name: str) -> list[str]:
+    parts = name.split(".")
+    return [".".join(parts[: depth + 1]) for depth in range(len(parts))]

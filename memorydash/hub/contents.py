@@ -1,0 +1,60 @@
+"""What saved sessions say, read from disk again only when a file's stamp has moved."""
+
+import os
+import threading
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+
+from cachetools import LRUCache
+from django.utils.translation import gettext as _
+
+from memorydash.errors import Refusal
+from memorydash.files import Stamp, decode, stamp, stays_inside
+from memorydash.hub.catalog import SavedSession
+from memorydash.hub.document import Document, parse
+
+LARGEST_FILE = 128 * 1024 * 1024
+CACHED_CHARACTERS = 3_000_000
+
+
+@dataclass(frozen=True, eq=False)
+class Contents:
+    text: str
+    stamp: Stamp | None
+
+    @cached_property
+    def document(self) -> Document:
+        return parse(self.text)
+
+
+_cache: LRUCache[str, Contents] = LRUCache(CACHED_CHARACTERS, lambda contents: len(contents.text) + 500)
+_lock = threading.Lock()
+
+
+def read_contents(hub: Path, session: SavedSession) -> Contents:
+    path = session.path
+    now = stamp(path)
+    with _lock:
+        known = _cache.get(path)
+    if known and known.stamp == now:
+        return known
+    contents = Contents(decode(read_bytes(hub, session)), now)
+    if len(contents.text) < CACHED_CHARACTERS // 2:
+        with _lock:
+            _cache[path] = contents
+    return contents
+
+
+def read_bytes(hub: Path, session: SavedSession) -> bytes:
+    path = session.path
+    if os.path.islink(path) and not stays_inside(path, hub):
+        raise Refusal(_("%s links to a file outside the hub, and is not read.") % session.id, 409)
+    try:
+        if os.path.getsize(path) > LARGEST_FILE:
+            raise Refusal(_("%s is over 128 MiB, and is not read.") % session.id, 413)
+        with open(path, "rb") as file:
+            return file.read()
+    except OSError as error:
+        details = {"name": session.id, "cause": error.strerror}
+        raise Refusal(_("%(name)s cannot be read: %(cause)s.") % details, 503) from error

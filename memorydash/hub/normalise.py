@@ -1,0 +1,34 @@
+"""The one change made to saved text, so that mh parses it back to the same exchanges."""
+
+import re
+from collections.abc import Iterator, Sequence
+
+from memoryhub.curate import FENCE_RE, HEADING_RE, NO_REPLY
+
+LINE_BREAKS = re.compile("\r\n|[\r\v\f\x1c-\x1e\x85\u2028\u2029]")
+UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
+
+
+def storable(text: str) -> str:
+    """With plain newlines, and without what UTF-8 cannot hold or git takes for binary."""
+    return UNSTORABLE.sub("\ufffd", LINE_BREAKS.sub("\n", text))
+
+
+def normalise(text: str) -> str:
+    lines = storable(text).strip().split("\n")
+    if lines == [NO_REPLY]:
+        return "\\" + NO_REPLY
+    fence = ""
+    for number, fence in enumerate(open_fences(lines)):
+        if not fence and HEADING_RE.match(lines[number]):
+            lines[number] = "\\" + lines[number]
+    return "\n".join([*lines, fence] if fence else lines)
+
+
+def open_fences(lines: Sequence[str]) -> Iterator[str]:
+    """For each line, the code fence that mh holds open after it."""
+    fence = ""
+    for line in lines:
+        if (found := FENCE_RE.match(line)) and fence in ("", found[1]):
+            fence = "" if fence else found[1]
+        yield fence

@@ -1,0 +1,92 @@
+"""Exchanges commits with the hub's remote, without publishing text that was deleted first."""
+
+import time
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+from django.utils.translation import gettext as _
+
+from memorydash.errors import Refusal
+from memorydash.hub.git import Git, GitError
+from memorydash.hub.writer import writing
+
+
+@dataclass(frozen=True)
+class Standing:
+    """Against the remote as last fetched."""
+
+    branch: str
+    ahead: int
+    behind: int
+
+
+def standing(git: Git) -> Standing | None:
+    """None where the hub has no remote."""
+    if "remote.origin.url" not in git.config:
+        return None
+    branch = _branch(git)
+    remote = _remote_tip(git, branch)
+    if not remote:
+        return Standing(branch, int(git.text("rev-list", "--count", "HEAD")), 0)
+    ahead, behind = git.text("rev-list", "--left-right", "--count", f"HEAD...{remote}").split()
+    return Standing(branch, int(ahead), int(behind))
+
+
+def fetch(git: Git) -> None:
+    if "remote.origin.url" not in git.config:
+        raise Refusal(_("This hub has no remote named origin."), 409)
+    git.run("fetch", "--quiet", "--prune", "--no-tags", "origin", "+refs/heads/*:refs/remotes/origin/*")
+
+
+def sync(hub: Path, timeout: float) -> None:
+    """Fold the unpushed commits into one on top of the remote's, and push that."""
+    git = Git(hub, timeout)
+    fetch(git)
+    branch = _branch(git)
+    with writing(hub, timeout) as writer:
+        if git.text("status", "--porcelain", "--untracked-files=no"):
+            message = _("The hub has edits that are not committed. Commit them first: git -C %s commit -a")
+            raise Refusal(message % hub, 409)
+        local, remote = git.text("rev-parse", "HEAD"), _remote_tip(git, branch)
+        if local == remote:
+            return
+        tree = _merge(git, local, remote) if remote else git.text("rev-parse", "HEAD^{tree}")
+        if remote and tree == git.text("rev-parse", f"{remote}^{{tree}}"):
+            folded = remote
+        else:
+            folded = git.text("commit-tree", tree, *(["-p", remote] if remote else []), "-m", "sync: memory")
+        with writer.journalled("sync", []):
+            if not remote or git.text("rev-list", "--max-count=1", f"{remote}..{local}"):
+                git.run("update-ref", f"refs/memorydash/before-sync/{time.time_ns()}", local)
+            git.run("update-index", "-q", "--refresh")
+            git.run("reset", "--quiet", "--keep", folded)
+    if folded != remote:
+        git.run("push", "--quiet", "--no-follow-tags", "--no-signed", "origin", f"{folded}:refs/heads/{branch}")
+        git.run("update-ref", f"refs/remotes/origin/{branch}", folded)
+
+
+def _merge(git: Git, local: str, remote: str) -> str:
+    """The merged tree, worked out without touching the hub's files."""
+    options = ["--write-tree", "--name-only", "--no-messages", "--allow-unrelated-histories", "-z"]
+    try:
+        return git.text("merge-tree", *options, local, remote).rstrip("\0")
+    except GitError as error:
+        if error.code != 1:
+            raise Refusal(_("Sync needs git 2.38 or later. %s") % error, 503) from error
+        files = ", ".join(dict.fromkeys(filter(None, error.output.split("\0")[1:])))
+        message = _(
+            "Both sides changed %(files)s. The hub is as it was. "
+            "Resolve the conflict with git -C %(hub)s pull --no-rebase origin %(branch)s, then sync again."
+        )
+        raise Refusal(message % {"files": files, "hub": git.hub, "branch": _branch(git)}, 409) from error
+
+
+def _branch(git: Git) -> str:
+    return git.text("symbolic-ref", "--short", "HEAD")
+
+
+def _remote_tip(git: Git, branch: str) -> str | None:
+    with suppress(GitError):
+        return git.text("rev-parse", "--verify", "--quiet", f"refs/remotes/origin/{branch}")
+    return None

@@ -1,0 +1,28 @@
+"""Tokens as mh counts them, in quarters, so that the cost of joined pieces is the sum of theirs."""
+
+from memoryhub.load import CJK_RE, DEFAULT_BUDGET
+
+__all__ = ["DEFAULT_BUDGET", "QUARTERS", "shorten", "tokens", "weight"]
+
+QUARTERS = 4
+
+
+def weight(text: str) -> int:
+    wide = 0 if text.isascii() else len(CJK_RE.findall(text))
+    return len(text) + (QUARTERS - 1) * wide
+
+
+def tokens(text: str) -> int:
+    return weight(text) // QUARTERS
+
+
+def shorten(text: str, room: int) -> str:
+    """The text's two ends, within `room` quarters."""
+    gap = "\n\n[… cut to fit the budget …]\n\n"
+    half = min(len(text), room - weight(gap)) // 2
+    while half > 0:
+        short = text[:half] + gap + text[-half:]
+        if weight(short) <= room:
+            return short
+        half = half * 9 // 10
+    return ""
