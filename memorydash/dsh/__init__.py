@@ -1,0 +1,1 @@
+"""All that knows the harness: log reader, bridge, tools, skill and plugin."""

@@ -1,0 +1,153 @@
+// Forwards the harness's events to memorydash and relays the answers. All policy is on the Python side.
+import { randomUUID } from 'node:crypto'
+import { mkdirSync, rmSync, writeFileSync } from 'node:fs'
+import { join } from 'node:path'
+import { setTimeout as sleep } from 'node:timers/promises'
+import { Refusal, call, readManifest } from './server.mjs'
+
+export const name = 'memorydash'
+export const inject = ['sessions', 'tools']
+
+const MEMORY = 'plugin:memorydash'
+const LOADED = 'plugin:memorydash-load'
+const START_MS = 4800
+const SAVE_WAIT_MS = 3500
+const TAB_MS = 15_000
+const TOOL_MS = 300_000
+const PROMPT_ENDS = 20_000
+
+const message = (kind, text) => ({ id: randomUUID(), role: 'user', content: [{ type: 'text', text }], source: { kind, form: 'recall' } })
+const typed = messages => messages.filter(m => m.source?.kind === 'user')
+const atMost = (ms, promises) => Promise.race([Promise.allSettled(promises), sleep(ms, undefined, { ref: false })])
+
+function promptOf(messages) {
+  const text = messages.flatMap(m => m.content).map(block => block.type === 'text' ? block.text : '').join('\n')
+  return text.length > 2 * PROMPT_ENDS ? `${text.slice(0, PROMPT_ENDS)}\n${text.slice(-PROMPT_ENDS)}` : text
+}
+
+export function apply(ctx) {
+  const manifest = readManifest()
+  const saves = new Map() // each save under way -> its working directory
+  const states = new WeakMap() // session -> { asked, compacted, prompt }
+  const stateOf = session => states.get(session) ?? states.set(session, {}).get(session)
+
+  let warned = false
+  function warn(error) {
+    if (!warned) console.warn(`memorydash: ${error.message}`)
+    warned = true
+  }
+
+  const about = (id, cwd) => ({ session_id: id, cwd, dsh_home: manifest.home, hub: process.env.MH_HUB })
+  const identify = session => about(session.id, ctx.get('workingDirectory')?.get(session) ?? session.header.cwd)
+
+  async function ask(path, session, body, signal) {
+    const signals = [AbortSignal.timeout(TOOL_MS), signal].filter(Boolean)
+    await ctx.sessions.flush(session)
+    return call(path, { ...identify(session), ...body }, AbortSignal.any(signals))
+  }
+
+  async function memoryFor(session, incoming, signal) {
+    const state = stateOf(session)
+    const prompts = typed(incoming)
+    if (prompts.length) state.prompt = promptOf(prompts)
+    if (state.asked === 'answered' || (state.asked === 'failed' && !prompts.length)) return undefined
+    // What the model can see decides, so a resume or a fork never gets a second copy.
+    if (session.deriveMessages().some(m => m.source?.kind === MEMORY)) return undefined
+    state.asked = 'failed'
+    const deadline = AbortSignal.any([AbortSignal.timeout(START_MS), signal].filter(Boolean))
+    const who = identify(session)
+    await atMost(SAVE_WAIT_MS, [...saves].filter(([, cwd]) => cwd === who.cwd).map(([save]) => save))
+    const { text } = await call('/hooks/session-start', {
+      ...who,
+      prompt: state.prompt,
+      reason: state.compacted ? 'compact' : 'startup',
+      subagent: session.header.origin === 'subagent',
+    }, deadline)
+    state.asked = 'answered'
+    warned = false
+    return text
+  }
+
+  ctx.on('agent/pre-step', async ({ agent, step, signal }, next) => {
+    const decision = await next()
+    // Adding to an empty first step would itself cause a model request.
+    if (decision.kind !== 'enter' || (step === 1 && !decision.messages.length)) return decision
+    try {
+      const text = await memoryFor(agent.session, decision.messages, signal)
+      return text ? { ...decision, messages: [message(MEMORY, text), ...decision.messages] } : decision
+    } catch (error) {
+      warn(error)
+      return decision
+    }
+  }, { prepend: true })
+
+  // The note outlives a harness or a server that dies first; the server then makes the save up.
+  async function reportTurn(session) {
+    const folder = join(manifest.state, 'missed')
+    const note = join(folder, `${randomUUID()}.json`)
+    try {
+      mkdirSync(folder, { recursive: true, mode: 0o700 })
+      writeFileSync(note, JSON.stringify(identify(session)), { mode: 0o600 })
+    } catch (error) {
+      warn(error)
+    }
+    await ask('/hooks/turn-end', session).catch(error => {
+      if (!(error instanceof Refusal)) throw error
+      warn(error)
+    })
+    rmSync(note, { force: true })
+  }
+
+  ctx.on('session/event', (session, event) => {
+    if (event.type === 'compaction/end') Object.assign(stateOf(session), { asked: undefined, compacted: true })
+    if (event.type !== 'turn/end' || session.header.origin === 'subagent') return
+    const save = reportTurn(session).catch(warn).finally(() => saves.delete(save))
+    saves.set(save, identify(session).cwd)
+  })
+  ctx.effect(() => () => atMost(SAVE_WAIT_MS, saves.keys()))
+
+  for (const tool of manifest.tools) {
+    ctx.tools.register({
+      ...tool,
+      output: { schema: { type: 'string' }, render: (_args, text) => [{ type: 'text', text }] },
+      async execute(args, exec) {
+        const { text, context } = await ask(`/tools/${tool.name}`, exec.agent.session, { arguments: args }, exec.signal)
+        // A long tool result loses its middle; added context arrives whole.
+        if (context) exec.deferContext(message(LOADED, context))
+        return text
+      },
+    })
+  }
+
+  if (manifest.skill) ctx.inject(['skills'], c => { c.skills.register({ ...manifest.skill, source: 'runtime' }) })
+
+  ctx.inject(['commands'], c => {
+    c.commands.register({
+      name: 'mh-save',
+      description: "Save this session to the project's memory",
+      input: { hint: '[checkpoint]' },
+      handler: ({ agent, rawInput, signal }) =>
+        ask('/commands/mh-save', agent.session, { checkpoint: rawInput.trim() || undefined }, signal)
+          .then(({ text }) => ({ kind: 'success', text }), error => ({ kind: 'error', text: error.message })),
+    })
+  })
+
+  // This kind of route is behind the harness's own sign-in.
+  if (manifest.tab) ctx.inject(['connection'], c => {
+    c.connection.fetch.register({
+      path: '/api/memorydash/tab',
+      methods: ['POST'],
+      requestBody: 'buffered',
+      async fetch(request) {
+        try {
+          const { session: id, origin } = await request.json()
+          const session = ctx.sessions.get(id)
+          const who = session ? identify(session) : about(id, (await ctx.get('sessionPersistence').stat(id)).header.cwd)
+          return Response.json(await call('/hooks/tab', { ...who, origin }, AbortSignal.timeout(TAB_MS)))
+        } catch (error) {
+          return Response.json({ error: error.message })
+        }
+      },
+    })
+  })
+}
