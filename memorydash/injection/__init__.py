@@ -1,0 +1,1 @@
+"""Notes and saved sessions, plus budgets, become the text that a session is given."""

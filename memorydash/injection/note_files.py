@@ -1,0 +1,107 @@
+"""Finds and reads the four notes files."""
+
+import os
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+from pathlib import Path
+
+from memorydash.files import Stamp, decode, stamp, stays_inside
+
+FOLDER = "memory"
+LONG_TERM = "MEMORY.md"
+
+
+@dataclass(frozen=True)
+class NoteFile:
+    slot: str  # global, global-daily, project or project-daily
+    path: str
+    label: str
+    boundary: Path | None  # the folder that it must not link out of
+
+    @property
+    def daily(self) -> bool:
+        return self.slot.endswith("daily")
+
+    @property
+    def escapes(self) -> bool:
+        return self.boundary is not None and not stays_inside(self.path, self.boundary)
+
+
+@dataclass(frozen=True)
+class Note:
+    file: NoteFile
+    text: str = ""
+    problem: str = ""
+
+    @classmethod
+    def of(cls, file: NoteFile, data: bytes, largest: int) -> "Note":
+        if len(data) > largest:
+            return cls.left_out(file, f"it is over the limit of {largest:,} bytes")
+        text = decode(data)
+        return cls.left_out(file, "it is not text; save it as UTF-8") if "\0" in text else cls(file, text)
+
+    @classmethod
+    def left_out(cls, file: NoteFile, cause: str) -> "Note":
+        return cls(file, problem=f"Left out {file.label}: {cause}.")
+
+
+def note_files(dsh_home: str, folders: Sequence[str], boundary: Path, chosen: str, today: str) -> list[NoteFile]:
+    """Least specific first, whether they exist or not. `chosen` is a folder that the user configured."""
+    daily = f"{today}.md"
+    candidates = [chosen] if chosen else [f"{folder}/{FOLDER}" for folder in folders]
+    listings = ((folder, _names(folder)) for folder in candidates)
+    holding = (found for found in listings if not found[1].keys().isdisjoint((LONG_TERM.lower(), daily)))
+    project, names = next(holding, (chosen or f"{boundary}/{FOLDER}", {}))
+    shared = f"{dsh_home}/{FOLDER}"
+    limit = None if chosen else _checkout_of(project, folders, boundary)
+    return [
+        NoteFile(scope + suffix, f"{folder}/{name}", f"{scope} {FOLDER}/{name}", inside)
+        for scope, folder, listing, inside in (
+            ("global", shared, _names(shared), None),
+            ("project", project, names, limit),
+        )
+        for suffix, name in (
+            ("", listing.get(LONG_TERM.lower(), LONG_TERM)),
+            ("-daily", listing.get(daily, daily)),
+        )
+    ]
+
+
+def read_note(file: NoteFile, largest: int) -> Note:
+    now = stamp(file.path)
+    return _read(file, largest, now) if now else Note(file)
+
+
+@lru_cache(maxsize=64)
+def _read(file: NoteFile, largest: int, _stamp: Stamp) -> Note:
+    if file.escapes:
+        return Note.left_out(file, "it links to a file outside the project")
+    if not os.path.isfile(file.path):
+        return Note.left_out(file, "it is not a file")
+    try:
+        with open(file.path, "rb") as opened:
+            return Note.of(file, opened.read(largest + 1), largest)
+    except OSError as error:
+        return Note.left_out(file, f"it cannot be read ({error.strerror})")
+
+
+def _checkout_of(notes: str, folders: Sequence[str], root: Path) -> Path:
+    """A linked worktree lies outside the workspace's root, and bounds its own notes."""
+    if notes.startswith(f"{root}/"):
+        return root
+    return Path(min((folder for folder in folders if notes.startswith(f"{folder}/")), key=len, default=root))
+
+
+def _names(folder: str) -> dict[str, str]:
+    now = stamp(folder)
+    return _list(folder, now) if now else {}
+
+
+@lru_cache(maxsize=128)
+def _list(folder: str, _stamp: Stamp) -> dict[str, str]:
+    """By lower-case name. Where two differ only in case, capitals win."""
+    try:
+        return {name.lower(): name for name in sorted(os.listdir(folder), reverse=True)}
+    except OSError:
+        return {}
