@@ -1,0 +1,76 @@
+"""At most one map per hub, and no more maps than the configured size."""
+
+import threading
+import time
+from collections.abc import Callable
+from pathlib import Path
+
+from memorydash.errors import Refusal
+from memorydash.maps.child import Map, MapOptions
+
+
+class Pool:
+    def __init__(self) -> None:
+        self._maps: dict[Path, Map] = {}
+        # Stopped on purpose. Were their open tabs to start them again, they would evict each other for ever.
+        self._evicted: set[Path] = set()
+        self._lock = threading.RLock()
+
+    def open(self, hub: Path, options: MapOptions, *, size: int, timeout: float) -> Map:
+        with self._lock:
+            if not (child := self.touch(hub, options)):
+                self._stop(hub)
+                self._shrink(size - 1)
+                child = self._maps[hub] = Map(hub, options, timeout)
+            self._evicted.discard(hub)
+        try:
+            child.wait_until_ready(timeout)
+        except Refusal:
+            with self._lock:
+                if self._maps.get(hub) is child:
+                    self._stop(hub)
+            raise
+        return child
+
+    def touch(self, hub: Path, options: MapOptions) -> Map | None:
+        """The hub's map, now counted as in use, if it runs with these options."""
+        child = self._maps.get(hub)
+        if not child or not child.alive or child.options != options:
+            return None
+        child.used = time.monotonic()
+        return child
+
+    def was_evicted(self, hub: Path) -> bool:
+        return hub in self._evicted
+
+    def evict(self, hub: Path) -> None:
+        with self._lock:
+            if hub in self._maps:
+                self._evicted.add(hub)
+                self._stop(hub)
+
+    def running(self) -> list[Map]:
+        with self._lock:
+            return [child for child in self._maps.values() if child.alive]
+
+    def tidy(self, *, size: int, idle: float) -> None:
+        with self._lock:
+            self.stop(lambda child: not child.alive or (child.ready and time.monotonic() - child.used > idle))
+            self._shrink(size)
+
+    def stop(self, unwanted: Callable[[Map], bool] = lambda _child: True) -> None:
+        with self._lock:
+            for child in list(filter(unwanted, self._maps.values())):
+                self._stop(child.hub)
+
+    def _shrink(self, size: int) -> None:
+        self.stop(lambda child: not child.alive)
+        while len(self._maps) > size:
+            self.evict(min(self._maps.values(), key=lambda child: child.used).hub)
+
+    def _stop(self, hub: Path) -> None:
+        if child := self._maps.pop(hub, None):
+            child.stop()
+
+
+pool = Pool()

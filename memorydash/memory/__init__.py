@@ -1,0 +1,1 @@
+"""Use cases: start a session, save, load, search, import, sync."""

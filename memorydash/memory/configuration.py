@@ -1,0 +1,77 @@
+"""The settings in force. They are cached, and every change, from any process, applies at once."""
+
+import copy
+import time
+from dataclasses import dataclass, field
+from functools import cached_property, lru_cache
+from pathlib import Path
+from typing import Any
+
+from django.conf import settings
+from django.db import transaction
+from django.db.models.signals import post_delete, post_save
+from django.dispatch import receiver
+
+from memorydash.files import Stamp, stamp
+from memorydash.models import OVERRIDABLE, Configuration, Origin, Pause, Workspace
+
+
+@dataclass(frozen=True)
+class Snapshot:
+    """Shared between threads: change a copy from the database, never these rows."""
+
+    configuration: Configuration
+    workspaces: dict[str, Workspace]
+    pauses: list[Pause]
+    _effective: dict[int | None, Configuration] = field(default_factory=dict)
+
+    @cached_property
+    def origins(self) -> list[str]:
+        return list(Origin.objects.values_list("origin", flat=True))
+
+    def for_workspace(self, workspace: Workspace) -> Configuration:
+        if workspace.pk not in self._effective:
+            effective = copy.copy(self.configuration)
+            for name in OVERRIDABLE:
+                if (value := getattr(workspace, name)) not in (None, ""):
+                    setattr(effective, name, value)
+            self._effective[workspace.pk] = effective
+        return self._effective[workspace.pk]
+
+
+def current() -> Snapshot:
+    return _read(settings.STATE_DIR, stamp(_marker()))
+
+
+def stored_configuration() -> Configuration:
+    return Configuration.objects.first() or Configuration(pk=1)
+
+
+@lru_cache(maxsize=1)
+def _read(_state: Path, _stamp: Stamp | None) -> Snapshot:
+    workspaces = {workspace.path: workspace for workspace in Workspace.objects.all()}
+    return Snapshot(stored_configuration(), workspaces, list(Pause.objects.all()))
+
+
+def _marker() -> str:
+    return f"{settings.STATE_DIR}/settings.changed"
+
+
+@receiver([post_save, post_delete], sender=Workspace)
+def _track_pauses(instance: Workspace, **_rest: Any) -> None:
+    """Here, so that pausing in the admin and in the tab are the same thing."""
+    paused = set(Workspace.objects.filter(paused=True).values_list("path", flat=True))
+    Pause.objects.filter(end=None).exclude(path__in=paused).update(end=time.time())
+    if instance.path in paused:
+        Pause.objects.get_or_create(path=instance.path, end=None, defaults={"start": time.time()})
+
+
+@receiver([post_save, post_delete], sender=Workspace)
+@receiver([post_save, post_delete], sender=Configuration)
+@receiver([post_save, post_delete], sender=Origin)
+def _announce(**_rest: Any) -> None:
+    def touch() -> None:
+        _read.cache_clear()
+        Path(_marker()).touch()
+
+    transaction.on_commit(touch)

@@ -1,0 +1,36 @@
+"""A hub's checkpoints in figures, for the tools and the tab."""
+
+from collections import Counter
+from dataclasses import dataclass
+
+from memorydash.hub.catalog import Catalog, Checkpoint, SavedSession
+
+
+@dataclass(frozen=True)
+class Line:
+    checkpoint: Checkpoint
+    current: bool
+    loaded: bool
+    skipped: int
+    links: list[str]
+
+    @property
+    def last_save(self) -> str:
+        dates = (SavedSession(self.checkpoint, file).date for file in reversed(self.checkpoint.files))
+        return next(filter(None, dates), "")
+
+    @property
+    def depth(self) -> int:
+        return self.checkpoint.name.count(".")
+
+
+def as_tree(catalog: Catalog) -> list[Checkpoint]:
+    """In the order of creation, each followed by its sub-checkpoints."""
+    return sorted(catalog.checkpoints, key=lambda checkpoint: checkpoint.path.split("/"))
+
+
+def describe(catalog: Catalog, checkpoints: list[Checkpoint]) -> list[Line]:
+    skipped = Counter(name.rpartition("/")[0] for name in catalog.skips)
+    return [
+        Line(c, c is catalog.current, c in catalog.loaded, skipped[c.name], catalog.partners(c)) for c in checkpoints
+    ]

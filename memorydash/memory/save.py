@@ -1,0 +1,194 @@
+"""Saves a session. The turn-end hook, mh_save, /mh-save and the Save button all come here."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from datetime import datetime
+from enum import Enum, auto
+
+from django.utils.translation import gettext as _
+from django.utils.translation import ngettext
+
+from memorydash.dsh.bridge import Dialog, read_dialog
+from memorydash.dsh.homes import find_log
+from memorydash.dsh.log import read_log
+from memorydash.dsh.masking import count_masks
+from memorydash.errors import Refusal, explained
+from memorydash.hub.catalog import SavedSession
+from memorydash.hub.ledger import read_ledger, write_ledger
+from memorydash.hub.naming import session_key
+from memorydash.hub.writer import ChangedMeanwhile, Writer, writing
+from memorydash.memory.place import Caller, Place, locate
+from memorydash.memory.records import if_possible, note_session
+from memorydash.memory.stored import Plan, Stored
+from memorydash.memory.withheld import Withholding
+from memorydash.models import SaveState
+
+ATTEMPTS = 4
+
+
+class By(Enum):
+    TURN = auto()
+    MODEL = auto()
+    PERSON = auto()
+
+
+@dataclass(frozen=True)
+class Outcome:
+    state: SaveState
+    saved: SavedSession | None = None
+    exchanges: int = 0
+    masked: int = 0
+    summary: bool = False
+    changed: bool = False
+
+    @property
+    def held(self) -> str:
+        parts = [_("a summary")] if self.summary else []
+        if self.exchanges or not parts:
+            parts.append(ngettext("%s exchange", "%s exchanges", self.exchanges) % self.exchanges)
+        if self.masked:
+            parts.append(ngettext("%s secret masked", "%s secrets masked", self.masked) % self.masked)
+        return _(", ").join(parts)
+
+    def __str__(self) -> str:
+        if not self.saved:
+            return f"{self.state.label}."
+        message = _("Saved to %(id)s: %(held)s.") if self.changed else _("Already saved as %(id)s: %(held)s.")
+        return message % {"id": self.saved.id, "held": self.held}
+
+
+def save(caller: Caller, by: By, *, checkpoint: str | None = None, summary: str | None = None) -> Outcome:
+    if summary is not None and not summary.strip():
+        raise Refusal(_("The summary is empty. Write one, or leave it out to save the dialog."))
+    place = locate(caller)
+    if by is not By.TURN:
+        if checkpoint is not None:
+            place.catalog().named(checkpoint)
+        place.require_hub()
+    if by is By.MODEL:
+        place.require_unpaused()
+        place.require_consent()
+
+    def change(stored: Stored) -> Plan | None:
+        if stored.deleted and by is not By.PERSON:
+            return None
+        stored.draft.extend(stored.withheld)
+        if by is By.TURN:
+            return stored.plan(None, chosen=False)
+        if summary is not None:
+            stored.draft.summarise(stored.dialog.clean(summary))
+        else:
+            stored.draft.restore_dialog()
+        follows_current = stored.catalog.current if stored.placed_automatically else None
+        return stored.plan(follows_current if checkpoint is None else stored.catalog.named(checkpoint), chosen=True)
+
+    outcome = _recorded(place, change, automatic=by is By.TURN)
+    if by is not By.TURN and outcome.state is SaveState.DELETED:
+        raise Refusal(_("This session was deleted from the hub. Only the Save button or /mh-save brings it back."), 409)
+    if by is not By.TURN and not outcome.saved:
+        raise Refusal(str(outcome), 409)
+    return outcome
+
+
+def curate(caller: Caller, exchange_id: str, *, keep: bool) -> None:
+    """Leave one exchange out of the save, or put it back."""
+
+    def change(stored: Stored) -> Plan:
+        if stored.deleted:
+            raise Refusal(_("This session was deleted from the hub. Save it first to bring it back."), 409)
+        if not any(said.id == exchange_id for said in stored.dialog.said):
+            raise Refusal(_("This session has no such exchange."), 404)
+        if keep:
+            stored.draft.extend(stored.withheld)
+            stored.draft.put_back(exchange_id)
+        else:
+            stored.draft.leave_out(exchange_id)
+        return stored.plan(None, chosen=False)
+
+    place = locate(caller)
+    _write(place, dialog_of(place), change)
+
+
+def dialog_of(place: Place) -> Dialog:
+    caller = place.caller
+    if not (path := find_log(caller.dsh_home, caller.session_id)):
+        message = _("The session %(id)s has no log under %(home)s. Send a prompt first, or check dsh_home.")
+        raise Refusal(message % {"id": caller.session_id, "home": caller.dsh_home}, 404)
+    return read_dialog(read_log(path), mask_secrets=place.settings.mask_secrets)
+
+
+def why_not_automatic(place: Place) -> SaveState | None:
+    reasons = {
+        SaveState.PAUSED: place.paused,
+        SaveState.NO_HUB: not place.hub,
+        SaveState.SHARED: place.needs_consent,
+        SaveState.OFF: not place.settings.save_every_turn,
+    }
+    return next((state for state, applies in reasons.items() if applies), None)
+
+
+def outcome_of(stored: Stored, saved: SavedSession | None, *, changed: bool = False) -> Outcome:
+    draft = stored.draft
+    masked = sum(count_masks(text) for _id, exchange in draft.entries for text in exchange) + count_masks(draft.lead)
+    state = SaveState.SAVED if saved else SaveState.EMPTY
+    return Outcome(state, saved, len(draft.entries), masked, draft.summarised is not None, changed)
+
+
+def _recorded(place: Place, change: Callable[[Stored], Plan | None], *, automatic: bool) -> Outcome:
+    """The session counts as pending from before the write until after it, so a crash is made up later."""
+    try:
+        with explained():
+            dialog = dialog_of(place)
+            if dialog.log.header.subagent:
+                return Outcome(SaveState.SUBAGENT)
+            if automatic and (state := why_not_automatic(place)):
+                outcome = Outcome(state)
+                if state is SaveState.PAUSED and place.hub and not place.needs_consent:
+                    _remember_paused(place, dialog)
+            else:
+                with if_possible([]):
+                    note_session(place, state=SaveState.PENDING, detail="")
+                outcome = _write(place, dialog, change)
+    except Refusal as refusal:
+        if refusal.status != 404:
+            with if_possible([]):
+                note_session(place, state=SaveState.PENDING, detail=str(refusal))
+        raise
+    fields: dict[str, object] = {"state": outcome.state, "detail": "", "log_size": dialog.log.size}
+    if outcome.saved:
+        fields["saved"] = datetime.now()
+    if not place.pauses or outcome.saved:
+        fields["title"] = dialog.title
+    with if_possible([]):
+        note_session(place, **fields)
+    return outcome
+
+
+def _write(place: Place, dialog: Dialog, change: Callable[[Stored], Plan | None]) -> Outcome:
+    def attempt(writer: Writer) -> Outcome:
+        stored = Stored(place, dialog, place.catalog(), writer.git)
+        if not (plan := change(stored)):
+            return Outcome(SaveState.DELETED)
+        if plan.changes or plan.also:
+            where = f"{plan.saved.file} -> {plan.saved.checkpoint.name}" if plan.saved else f"{stored.key} left out"
+            writer.commit(f"save: {where}", plan.changes, also=plan.also)
+        if plan.ledger != stored.ledger:
+            write_ledger(writer.hub, stored.key, plan.ledger)
+        return outcome_of(stored, plan.saved, changed=bool(plan.changes))
+
+    with writing(place.require_hub(), place.settings.child_timeout) as writer:
+        for _attempt in range(ATTEMPTS - 1):
+            try:
+                return attempt(writer)
+            except ChangedMeanwhile:
+                continue
+        return attempt(writer)
+
+
+def _remember_paused(place: Place, dialog: Dialog) -> None:
+    """The pause is in the database. Noted with the hub as well, it holds even if that is lost."""
+    key, withheld = session_key(place.caller.session_id), Withholding(place, dialog, lambda _id: False)
+    with writing(place.require_hub(), place.settings.child_timeout) as writer:
+        ledger = read_ledger(writer.hub, key)
+        paused = {said.id for said in dialog.said if said.id not in ledger.seen and withheld(said, 0) == "paused"}
+        write_ledger(writer.hub, key, replace(ledger, left_out=sorted(paused.union(ledger.left_out))))
