@@ -1,0 +1,39 @@
+"""The `memorydash` command."""
+
+import gc
+import os
+import sys
+from importlib import import_module
+from importlib.metadata import version
+
+COMMANDS = ("serve", "open", "stop", "connect", "disconnect", "import", "export", "doctor")
+
+
+def main() -> None:
+    os.environ["DJANGO_SETTINGS_MODULE"] = "memorydash.settings"
+    arguments = sys.argv[1:]
+    if arguments == ["--version"]:
+        print(version("memorydash"))
+        return
+    wants_help = arguments[:1] in (["-h"], ["--help"], ["help"])
+    name = arguments.pop(0) if arguments and not arguments[0].startswith("-") else "serve"
+
+    gc.disable()  # importing makes much and frees little
+    import_module("django").setup()
+    commands = {
+        command: import_module(f"memorydash.management.commands.{command}").Command()
+        for command in (COMMANDS if wants_help or name not in COMMANDS else [name])
+    }
+    gc.enable()
+    if name in commands and not wants_help:
+        commands[name].run_from_argv(["memorydash", name, *arguments])
+        return
+    lines = [f"  {command:<12}{found.help}" for command, found in commands.items()]
+    usage = "\n".join(["usage: memorydash [COMMAND] [--help]", "", *lines])
+    if not wants_help:
+        sys.exit(f"There is no command “{name}”.\n{usage}")
+    print(usage)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,110 @@
+"""Settings, workspaces and running maps, in Django's admin."""
+
+from datetime import datetime
+from pathlib import Path
+from typing import Any
+
+from django.contrib import admin
+from django.db import transaction
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect, render
+from django.urls import URLPattern, URLResolver, path, reverse
+from django.utils.translation import gettext_lazy as _
+
+from memorydash.maps.pool import pool
+from memorydash.memory.configuration import stored_configuration
+from memorydash.memory.harnesses import refresh_plugins
+from memorydash.models import OVERRIDABLE, Configuration, Workspace
+
+
+class Site(admin.AdminSite):
+    site_header = site_title = "memorydash"
+    index_title = _("Settings")
+
+    def login(self, request: HttpRequest, extra_context: Any = None) -> HttpResponse:
+        """There is no password, and only the owner gets this far."""
+        return redirect("admin:index")
+
+    def get_urls(self) -> list[URLPattern | URLResolver]:
+        return [path("maps/", self.admin_view(self.maps), name="maps"), *super().get_urls()]
+
+    def get_app_list(self, request: HttpRequest, app_label: str | None = None) -> list[Any]:
+        apps = super().get_app_list(request, app_label)
+        maps = {
+            "name": _("Running maps"),
+            "object_name": "Map",
+            "admin_url": reverse("admin:maps"),
+            "view_only": True,
+        }
+        for app in apps:
+            app["models"].append(maps)
+        return apps
+
+    def maps(self, request: HttpRequest) -> HttpResponse:
+        if request.method == "POST":
+            pool.evict(Path(request.POST.get("hub", "")))
+            return redirect("admin:maps")
+        rows = [(child, datetime.fromtimestamp(child.started)) for child in pool.running()]
+        return render(
+            request,
+            "admin/maps.html",
+            {**self.each_context(request), "title": _("Running maps"), "rows": rows},
+        )
+
+
+site = Site()
+
+
+@admin.register(Configuration, site=site)
+class ConfigurationAdmin(admin.ModelAdmin):  # type: ignore[type-arg]
+    fieldsets = [
+        (
+            _("Session start"),
+            {
+                "fields": [
+                    "load_at_start",
+                    "checkpoint_budget",
+                    "recall_share",
+                    "recall_scope",
+                    "notes_budget",
+                    "largest_notes_file",
+                    "no_hub_hint",
+                ]
+            },
+        ),
+        (_("Saving"), {"fields": ["save_every_turn", "mask_secrets", "child_timeout"]}),
+        (_("Harness"), {"fields": ["register_tools", "register_skill", "memory_tab", "fallback_window"]}),
+        (_("Maps"), {"fields": ["map_read_only", "map_budget", "pool_size", "map_idle_time", "port_range"]}),
+    ]
+
+    def has_add_permission(self, request: HttpRequest) -> bool:
+        return False
+
+    def has_delete_permission(self, request: HttpRequest, obj: Configuration | None = None) -> bool:
+        return False
+
+    def get_object(self, request: HttpRequest, object_id: str, from_field: str | None = None) -> Configuration:
+        return stored_configuration()
+
+    def changelist_view(self, request: HttpRequest, extra_context: Any = None) -> HttpResponse:
+        return redirect("admin:memorydash_configuration_change", 1)
+
+    def save_model(self, request: HttpRequest, obj: Configuration, form: Any, change: bool) -> None:
+        obj.save()
+        transaction.on_commit(refresh_plugins)
+
+
+@admin.register(Workspace, site=site)
+class WorkspaceAdmin(admin.ModelAdmin):  # type: ignore[type-arg]
+    list_display = ["path", "paused", "hub_path"]
+    search_fields = ["path"]
+    fieldsets = [
+        (None, {"fields": ["path", "paused", "hub_path", "notes_folder", "agreed_hub"]}),
+        (
+            _("Overrides"),
+            {
+                "fields": OVERRIDABLE,
+                "description": _("Empty or Unknown means as configured for all workspaces."),
+            },
+        ),
+    ]

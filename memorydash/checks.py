@@ -1,0 +1,135 @@
+"""The doctor's examinations, as Django system checks. Each problem comes with its remedy."""
+
+import re
+import shutil
+import sqlite3
+import subprocess
+import time
+from collections.abc import Callable, Iterator
+from contextlib import closing
+from typing import Any
+
+from django.conf import settings
+from django.core.checks import CheckMessage, Error, Info, Warning
+from django.core.checks.registry import CheckRegistry
+from django.utils.translation import gettext as _
+
+from memorydash.dsh.homes import default_home
+from memorydash.dsh.install import outdated_files
+from memorydash.dsh.old_plugins import find_old_plugins
+from memorydash.errors import Refusal, explained
+from memorydash.memory.configuration import stored_configuration
+from memorydash.memory.harnesses import connected_homes, harness_is_installed
+from memorydash.memory.place import Caller, locate
+from memorydash.memory.start import notes_part
+from memorydash.models import SaveState, Workspace
+from memorydash.server.control import a_server
+from memorydash.server.state import prepare_state
+
+type Findings = Iterator[CheckMessage]
+
+OLDEST_GIT, OLDEST_GIT_FOR_SYNC = (2, 32), (2, 38)
+# A registry of their own: they are about this machine, not the project that `manage.py check` examines.
+registry = CheckRegistry()
+
+
+def examine() -> list[CheckMessage]:
+    return [finding for tag in ("machine", "harness", "hubs", "hook") for finding in registry.run_checks(tags=[tag])]
+
+
+def examination(tag: str) -> Callable[[Callable[[], Findings]], None]:
+    def register(function: Callable[[], Findings]) -> None:
+        @registry.register(tag)
+        def check(**_options: Any) -> list[CheckMessage]:
+            findings: list[CheckMessage] = []
+            try:
+                with explained():
+                    for finding in function():
+                        findings.append(finding)
+            except Refusal as refusal:
+                findings.append(Error(str(refusal), _("Mend that, then check again.")))
+            return findings
+
+    return register
+
+
+@examination("machine")
+def _machine() -> Findings:
+    if not shutil.which("git"):
+        yield Error(_("git is not installed."), _("Install git 2.38 or later."))
+    else:
+        output = subprocess.run(["git", "--version"], capture_output=True, text=True, timeout=20).stdout.strip()
+        version = tuple(map(int, re.findall(r"\d+", output)[:2]))
+        if version >= OLDEST_GIT_FOR_SYNC:
+            yield Info(output)
+        else:
+            yield (Warning if version >= OLDEST_GIT else Error)(output, _("Install git 2.38 or later."))
+
+    with closing(sqlite3.connect(":memory:")) as db:
+        has_fts5 = ("ENABLE_FTS5",) in db.execute("PRAGMA compile_options")
+    if has_fts5:
+        yield Info(_("SQLite %s, with FTS5.") % sqlite3.sqlite_version)
+    else:
+        yield Error(_("This Python's SQLite lacks FTS5."), _("Install memorydash with another build of Python."))
+
+    folder = settings.STATE_DIR
+    if folder.exists() and folder.stat().st_mode & 0o077:
+        yield Error(_("Other users could read %s.") % folder, _("It is now private again (chmod 700)."))
+    prepare_state()
+    yield Info(_("The state folder is %s.") % folder)
+
+
+@examination("harness")
+def _harness() -> Findings:
+    if not (homes := connected_homes()):
+        if harness_is_installed():
+            yield Error(_("The harness at %s is not connected.") % default_home(), _("Run `memorydash connect`."))
+        else:
+            yield Warning(_("No harness was found."), _("Install DeepSeek Harness, then run `memorydash connect`."))
+    for home in homes:
+        if outdated_files(home, stored_configuration()):
+            yield Error(_("The plugin in %s is out of date or damaged.") % home, _("Run `memorydash connect`."))
+        else:
+            yield Info(_("The harness at %s is connected.") % home)
+        yield from (Error(plugin.warning, plugin.removal) for plugin in find_old_plugins(home))
+
+
+@examination("hubs")
+def _hubs() -> Findings:
+    for workspace in Workspace.objects.order_by("path"):
+        try:
+            yield from _workspace(workspace)
+        except Refusal as refusal:
+            if refusal.status == 404:
+                yield Warning(str(refusal), _("If it is gone for good, delete the workspace in Settings."))
+            else:
+                yield Error(f"{workspace}: {refusal}", _("Mend that, then check again."))
+
+
+def _workspace(workspace: Workspace) -> Findings:
+    place, in_tab = (
+        locate(Caller("", workspace.path, default_home())),
+        _("Open the workspace's page to mend it."),
+    )
+    for notice in notes_part(place).notices:
+        yield Warning(f"{workspace}: {notice}", in_tab)
+    if not place.hub and not place.hub_problem:
+        yield Info(_("%s has no hub.") % workspace)
+        return
+    catalog = place.catalog()
+    place.git().run("rev-parse", "--git-dir")
+    problems = [*catalog.notices, *([] if catalog.current else [catalog.why_no(None)])]
+    if stuck := workspace.sessions.filter(state=SaveState.PENDING).exclude(detail="").first():
+        problems.append(_("A save is pending. %s") % stuck.detail)
+    yield from (Error(f"{workspace}: {problem}", in_tab) for problem in problems)
+    if not problems:
+        yield Info(_("%(hub)s is sound. Sessions: %(count)s.") % {"hub": catalog.hub, "count": catalog.total})
+
+
+@examination("hook")
+def _hook() -> Findings:
+    with a_server() as server:
+        began = time.monotonic()
+        # As a subagent, which leaves no record.
+        server.call("/hooks/session-start", {"session_id": "doctor", "cwd": str(settings.STATE_DIR), "subagent": True})
+        yield Info(_("The session-start hook answered in %s ms.") % round((time.monotonic() - began) * 1000))

@@ -1,0 +1,18 @@
+from pathlib import Path
+from typing import Any
+
+from django.core.management.base import CommandParser
+
+from memorydash.management import base
+from memorydash.memory import harnesses
+
+
+class Command(base.Command):
+    help = "Remove the plugin from the harness. Hubs and notes stay."
+
+    def add_arguments(self, parser: CommandParser) -> None:
+        base.add_home_option(parser)
+
+    def handle(self, *, dsh_home: Path, **_: Any) -> None:
+        harnesses.disconnect(dsh_home)
+        self.stdout.write(f"The harness at {dsh_home} is disconnected. Restart it if it is running.")

@@ -1,0 +1,39 @@
+import os
+from pathlib import Path
+from typing import Any
+
+from django.core.management.base import CommandError, CommandParser
+from rich.console import Console
+from rich.progress import Progress
+
+from memorydash.management import base
+from memorydash.memory.backfill import import_sessions
+from memorydash.memory.harnesses import known_homes
+from memorydash.memory.place import Caller, locate
+
+
+class Command(base.Command):
+    help = "Save a workspace's past dsh sessions, in one commit. Safe to repeat."
+
+    def add_arguments(self, parser: CommandParser) -> None:
+        parser.add_argument("dir", nargs="?", default=".", type=base.absolute, help="the workspace (default: here)")
+        parser.add_argument("--dry-run", action="store_true", help="list what would be saved, and write nothing")
+        base.add_home_option(parser, default=False)
+
+    def handle(self, *, dir: Path, dry_run: bool, dsh_home: Path | None, **_: Any) -> None:
+        homes = [str(dsh_home)] if dsh_home else known_homes()
+        place = locate(Caller("", str(dir), homes[0], os.environ.get("MH_HUB", "")))
+        console = Console(stderr=True)
+        with Progress(console=console, transient=True, disable=not console.is_terminal) as bar:
+            task = bar.add_task("Importing", total=None)
+            report = import_sessions(
+                place,
+                homes,
+                dry_run=dry_run,
+                progress=lambda done, total: bar.update(task, completed=done, total=total),
+            )
+        for name in report.saved if dry_run else ():
+            self.stdout.write(name)
+        self.stdout.write(report.in_words(dry_run=dry_run))
+        if report.problems:
+            raise CommandError("\n".join(report.problems))

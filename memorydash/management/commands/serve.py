@@ -1,0 +1,46 @@
+import argparse
+import threading
+import webbrowser
+from typing import Any
+
+from django.core.management import call_command
+from django.core.management.base import CommandParser
+
+from memorydash.management import base
+from memorydash.memory.harnesses import harness_is_installed
+from memorydash.server.run import serve
+
+IDLE_HOUR = 3600
+
+
+class Command(base.Command):
+    help = "Serve the dashboard on loopback and print a sign-in link. The default command."
+
+    def add_arguments(self, parser: CommandParser) -> None:
+        parser.add_argument("--port", type=port, help="0 for any free port (default: 8765, or any if it is taken)")
+        parser.add_argument("--no-browser", action="store_true", help="only print the link")
+        parser.add_argument("--connect", action="store_true", help="first connect the harness, if one is found")
+        # How the plugin starts it: silent, and gone after an idle hour.
+        parser.add_argument("--background", action="store_true", help=argparse.SUPPRESS)
+
+    def handle(self, *, port: int | None, no_browser: bool, connect: bool, background: bool, **_: Any) -> None:
+        if connect and harness_is_installed():
+            call_command("connect")
+        elif connect:
+            self.stdout.write("No harness was found. Once it is installed, press Connect on the home page.")
+
+        def ready(link: str) -> None:
+            if background:
+                return
+            self.stdout.write(f"memorydash is running. Sign in within five minutes: {link}")
+            self.stdout.flush()
+            if not no_browser:
+                threading.Thread(target=webbrowser.open, args=[link]).start()
+
+        serve(port, idle_exit=IDLE_HOUR if background else None, ready=ready)
+
+
+def port(text: str) -> int:
+    if not 0 <= int(text) <= 65535:
+        raise ValueError(text)
+    return int(text)

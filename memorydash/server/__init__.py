@@ -1,0 +1,1 @@
+"""The serving process: its address, its life, and who may talk to it."""

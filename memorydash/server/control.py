@@ -1,0 +1,61 @@
+"""Starts and stops the server from another process."""
+
+import subprocess
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+
+import psutil
+from django.conf import settings
+from django.utils.translation import gettext as _
+
+from memorydash.dsh.install import SERVE
+from memorydash.errors import Refusal
+from memorydash.server.address import PATIENCE, Address, build_on_disk, find_server, is_running, read_address
+
+
+def stop_running() -> bool:
+    """The lock, not an answer, shows that the pid is the server's, so a hung one can be stopped too."""
+    if not is_running():
+        return False
+    if address := read_address() or ((found := find_server()) and found[0]):
+        _stop(address)
+    return True
+
+
+def stop_other_build() -> Address | None:
+    """Returns the running server if it is this same memorydash. The plugin starts a new one when needed."""
+    if not (found := find_server()):
+        return None
+    if found[1] == build_on_disk():
+        return found[0]
+    _stop(found[0])
+    return None
+
+
+@contextmanager
+def a_server() -> Iterator[Address]:
+    """The running server, or one started as the plugin would, for just this long."""
+    if found := find_server():
+        yield found[0]
+        return
+    with subprocess.Popen(SERVE, cwd=settings.STATE_DIR, stderr=subprocess.PIPE, text=True) as child:
+        try:
+            while not ((address := read_address()) and address.greet()):
+                if child.poll():
+                    raise Refusal(_("The server cannot start: %s") % child.communicate()[1].strip()[-300:], 503)
+                time.sleep(0.02)
+            yield address
+        finally:
+            child.terminate()
+
+
+def _stop(address: Address) -> None:
+    with suppress(psutil.NoSuchProcess):
+        process = psutil.Process(address.pid)
+        process.terminate()
+        give_up = time.monotonic() + PATIENCE
+        while process.status() != psutil.STATUS_ZOMBIE:
+            if time.monotonic() > give_up:
+                process.kill()
+            time.sleep(0.01)

@@ -1,0 +1,48 @@
+"""What the server does between requests."""
+
+import logging
+import time
+from collections.abc import Callable
+
+from django.db import connection
+
+from memorydash.dsh.masking import scanner
+from memorydash.maps.pool import pool
+from memorydash.memory import configuration
+from memorydash.memory.catch_up import catch_up, save_missed
+from memorydash.memory.harnesses import refresh_plugins
+from memorydash.memory.records import forget_old_texts
+from memorydash.server.life import life
+
+FIRST_ANSWER_FIRST = 0.25  # seconds left to the request that started the server
+MISSED_AFTER = 20
+logger = logging.getLogger(__name__)
+
+
+def keep_house(idle_exit: float | None) -> None:
+    def end_if_idle() -> None:
+        if idle_exit and time.monotonic() - life.last_request > idle_exit:
+            life.end()
+
+    if life.ending.wait(FIRST_ANSWER_FIRST):
+        return
+    _run(refresh_plugins, scanner, save_missed, lambda: catch_up(life.began))
+    seconds = 0
+    while not life.ending.wait(1):
+        _run(_tidy_pool, end_if_idle)
+        if (seconds := seconds + 1) % 10 == 0:
+            _run(lambda: save_missed(MISSED_AFTER), forget_old_texts)
+    connection.close()
+
+
+def _tidy_pool() -> None:
+    settings = configuration.current().configuration
+    pool.tidy(size=settings.pool_size, idle=settings.map_idle_time)
+
+
+def _run(*chores: Callable[[], object]) -> None:
+    for chore in chores:
+        try:
+            chore()
+        except Exception:
+            logger.exception("A chore failed, and the server goes on")

@@ -1,0 +1,101 @@
+"""Serves on loopback until told to stop. One server per state folder."""
+
+import gc
+import os
+import signal
+import socket
+import sys
+import threading
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+from dataclasses import replace
+from typing import Any
+
+import filelock
+from django.conf import settings
+from django.core.handlers.wsgi import WSGIHandler
+from waitress.server import create_server
+
+from memorydash.errors import Refusal
+from memorydash.maps.pool import pool
+from memorydash.server.access import links
+from memorydash.server.address import Address, address_file, build_on_disk, server_lock, write_address
+from memorydash.server.control import stop_other_build
+from memorydash.server.housekeeping import keep_house
+from memorydash.server.life import life
+from memorydash.server.state import secret_key
+
+USUAL_PORT = 8765
+THREADS = 64
+
+
+class Workers:
+    """In place of waitress's fixed ring of threads. Ordinary use keeps to one or two warm ones, and a
+    crowd of slow saves still leaves threads for a session's start."""
+
+    def __init__(self) -> None:
+        self.executor = ThreadPoolExecutor(THREADS, "request")
+
+    def add_task(self, task: Any) -> None:
+        self.executor.submit(task.service)
+
+
+def serve(port: int | None, *, idle_exit: float | None, ready: Callable[[str], None]) -> None:
+    """Calls `ready` with a sign-in link: this server's, or that of the one which is already running."""
+    lock = server_lock()
+    if other := _take_over(lock):
+        ready(other.call("/hooks/link", {})["url"])
+        return
+
+    settings.SECRET_KEY = secret_key()
+    listener = _listen(port)
+    port = listener.getsockname()[1]
+    life.build, life.address = build_on_disk(), replace(life.address, url=f"http://127.0.0.1:{port}")
+    workers = Workers()
+    limit = settings.DATA_UPLOAD_MAX_MEMORY_SIZE
+    options: dict[str, Any] = {
+        "max_request_body_size": 4 * limit,
+        "connection_limit": 400,
+        "asyncore_use_poll": True,
+    }
+    server = create_server(WSGIHandler(), sockets=[listener], _dispatcher=workers, **options)  # type: ignore[arg-type]
+    # A request gives up the interpreter at each stat, and would wait 5 ms each time for a busy thread.
+    sys.setswitchinterval(0.0002)
+    gc.freeze()
+    for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
+        signal.signal(number, lambda *_: life.end())
+    threading.Thread(target=server.run, name="waitress", daemon=True).start()
+    write_address(life.address)
+    chores = threading.Thread(target=keep_house, args=[idle_exit], name="housekeeping", daemon=True)
+    chores.start()
+    ready(links.issue())
+
+    life.ending.wait()
+    address_file().unlink(missing_ok=True)
+    server.accepting = False  # type: ignore[union-attr]
+    workers.executor.shutdown()
+    pool.stop()
+    if life.restart:
+        how = ["--background"] if idle_exit else ["--no-browser"]
+        os.execv(sys.executable, [sys.executable, "-P", "-m", "memorydash", "serve", f"--port={port}", *how])
+
+
+def _take_over(lock: filelock.BaseFileLock) -> Address | None:
+    """None once the lock is ours; otherwise the server that has it."""
+    while True:
+        with suppress(filelock.Timeout):
+            lock.acquire()
+            address_file().unlink(missing_ok=True)
+            return None
+        if address := stop_other_build():
+            return address
+
+
+def _listen(port: int | None) -> socket.socket:
+    try:
+        return socket.create_server(("127.0.0.1", USUAL_PORT if port is None else port), backlog=256)
+    except OSError as error:
+        if port is None:
+            return _listen(0)
+        raise Refusal(f"Port {port} cannot be used: {os.strerror(error.errno or 0)}. Try --port 0.", 409) from error

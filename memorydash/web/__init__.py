@@ -1,0 +1,1 @@
+"""Doors for people: pages, forms and sign-in."""

@@ -1,0 +1,64 @@
+"""Template filters."""
+
+import shlex
+from collections.abc import Sequence
+from datetime import datetime
+from typing import Any
+
+from django import template
+from django.utils.html import escape
+from django.utils.safestring import SafeString, mark_safe
+from django.utils.timesince import timesince
+from django.utils.translation import gettext as _
+from markdown_it import MarkdownIt
+from markdown_it.token import Token
+
+from memorydash.dsh.masking import MASK
+
+register = template.Library()
+LONGEST_MARKDOWN = 30_000
+
+_markdown = MarkdownIt("js-default", {"breaks": True}).disable("image")
+
+
+def _open_tag(renderer: Any, tokens: Sequence[Token], at: int, options: Any, env: Any) -> str:
+    token = tokens[at]
+    token.attrs.pop("style", None)  # a table's alignment, which the CSP would refuse
+    if token.tag == "a":
+        token.attrs |= {"target": "_blank", "rel": "noreferrer"}
+    return str(renderer.renderToken(tokens, at, options, env))
+
+
+for _rule in ("link_open", "th_open", "td_open"):
+    _markdown.add_render_rule(_rule, _open_tag)
+
+
+@register.filter
+def markdown(text: str) -> SafeString:
+    """With HTML and images off, and masks marked."""
+    html = _markdown.render(text) if len(text) <= LONGEST_MARKDOWN else f"<pre>{escape(text)}</pre>"
+    return mark_safe(MASK.sub(r"<mark>\g<0></mark>", html))
+
+
+@register.filter
+def number(value: int) -> str:
+    return f"{value:,}"
+
+
+@register.filter
+def shell_quote(value: object) -> str:
+    return shlex.quote(str(value))
+
+
+@register.filter
+def ago(moment: datetime) -> str:
+    if (datetime.now() - moment).total_seconds() < 60:
+        return _("just now")
+    return _("%s ago") % timesince(moment, depth=1)
+
+
+@register.simple_tag(takes_context=True)
+def page_url(context: template.RequestContext, parameter: str, page: int) -> str:
+    query = context.request.GET.copy()
+    query[parameter or "page"] = str(page)
+    return f"{context.request.path}?{query.urlencode()}"

@@ -1,0 +1,79 @@
+"""What every page passes through."""
+
+import time
+
+from django.conf import settings
+from django.contrib.auth.models import User
+from django.http import HttpRequest, HttpResponse, HttpResponseBase
+from django.shortcuts import render
+from django.utils import translation
+from django.utils.cache import add_never_cache_headers
+from django.utils.translation import gettext as _
+
+from memorydash.errors import Refusal, explained
+from memorydash.memory import configuration
+from memorydash.server.access import Handler, has_token
+from memorydash.server.life import life
+
+
+def owner() -> User:
+    rights = {"is_staff": True, "is_superuser": True, "password": "!"}  # a password that nothing matches
+    return User.objects.get_or_create(username="owner", defaults=rights)[0]
+
+
+def refuse(request: HttpRequest, refusal: Refusal) -> HttpResponse:
+    """For htmx, plain text, which the page shows as a message."""
+    if "HX-Request" in request.headers:
+        return HttpResponse(str(refusal).encode(errors="replace"), "text/plain; charset=utf-8", status=refusal.status)
+    return render(request, "refused.html", {"message": str(refusal)}, status=refusal.status)
+
+
+class OwnerOnly:
+    def __init__(self, get_response: Handler) -> None:
+        self.get_response = get_response
+
+    def __call__(self, request: HttpRequest) -> HttpResponseBase:
+        if has_token(request):
+            request.user = owner()
+        if not request.user.is_authenticated and request.path != "/sign-in/":
+            return refuse(request, Refusal(_("You are not signed in. Run `memorydash open` for a sign-in link."), 403))
+        life.last_request = time.monotonic()
+        response = self.get_response(request)
+        add_never_cache_headers(response)
+        return response
+
+    def process_exception(self, request: HttpRequest, exception: Exception) -> HttpResponse | None:
+        try:
+            with explained():
+                raise exception
+        except Refusal as refusal:
+            return refuse(request, refusal)
+        except Exception:
+            return None
+
+
+def language(get_response: Handler) -> Handler:
+    """The harness's language comes as ?lang=, and is remembered. Hooks and tools stay in English."""
+
+    def translate(request: HttpRequest) -> HttpResponseBase:
+        asked = request.GET.get("lang")
+        code = translation.get_language_from_request(request)
+        if asked:
+            code = "zh-hans" if asked.startswith("zh") else "en"
+        with translation.override(code, deactivate=True):
+            response = get_response(request)
+        if asked:
+            response.set_cookie(settings.LANGUAGE_COOKIE_NAME, code, max_age=365 * 86_400, samesite="Lax")
+        return response
+
+    return translate
+
+
+def framed_by_harness(get_response: Handler) -> Handler:
+    def allow(request: HttpRequest) -> HttpResponseBase:
+        response = get_response(request)
+        ancestors = " ".join(["'self'", *configuration.current().origins])
+        response["Content-Security-Policy"] += f"; frame-ancestors {ancestors}"
+        return response
+
+    return allow

@@ -1,0 +1,28 @@
+"""The Sync view."""
+
+from django.http import HttpResponse
+from django.utils.translation import gettext as _
+
+from memorydash.errors import Refusal
+from memorydash.hub.sync import fetch, standing
+from memorydash.memory import workspaces
+from memorydash.web.tab import Tab, done, tab_view
+
+
+@tab_view("GET", needs_hub="sync")
+def view(tab: Tab) -> HttpResponse:
+    return tab.view("sync", standing=standing(tab.place.git()))
+
+
+@tab_view("POST")
+def run(tab: Tab) -> HttpResponse:
+    only_check = bool(tab.posted("check"))
+    try:
+        if only_check:
+            fetch(tab.place.git())
+        else:
+            workspaces.sync(tab.place)
+    except Refusal as refusal:
+        return tab.view("sync", standing=standing(tab.place.git()), error=str(refusal))
+    message = _("Checked the remote.") if only_check else _("The hub and its remote are in step.")
+    return done(message, tab.view("sync", standing=standing(tab.place.git())))
