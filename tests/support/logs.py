@@ -1,0 +1,73 @@
+"""Writes session logs in the harness's formats. tests/test_harness.py checks against the real one's."""
+
+import json
+import time
+from pathlib import Path
+
+from memorydash.dsh.homes import escape_id
+from memorydash.dsh.lines import zstd
+
+
+class Log:
+    def __init__(self, home, cwd, session_id, *, version=4, packed=True, clock=None, **header):
+        """`clock` is the first event's time in seconds; without it, events happen now."""
+        self.home, self.cwd, self.id, self.packed, self.clock = Path(home), cwd, session_id, packed, clock
+        self.events = []
+        name = f"session{f'.v{version}' if version else ''}.jsonl{'.zstd' if packed else ''}"
+        project = "--" + escape_id(str(cwd).strip("/").replace("/", "-"))[-200:] + "--"
+        self.path = self.home / "sessions" / project / escape_id(session_id) / name
+        self.path.parent.mkdir(parents=True, exist_ok=True)
+        self.path.write_bytes(b"")
+        created = self._now()
+        self.write(
+            {"type": "session", "version": version, "id": session_id, "createdAt": created, "cwd": str(cwd)} | header
+        )
+
+    def _now(self):
+        if self.clock is None:
+            return int(time.time() * 1000)
+        self.clock += 1
+        return int(self.clock * 1000)
+
+    def write(self, *rows):
+        text = "".join(json.dumps(row, ensure_ascii=False, separators=(",", ":")) + "\n" for row in rows)
+        self.write_bytes(text.encode(errors="backslashreplace"))
+
+    def write_bytes(self, data):
+        options = {zstd.CompressionParameter.checksum_flag: 1}
+        with self.path.open("ab") as file:
+            file.write(zstd.compress(data, options=options) if self.packed else data)
+
+    def event(self, kind, data, **more):
+        self.events.append({"type": kind, "seq": len(self.events), "time": self._now(), "data": data, **more})
+        self.write(self.events[-1])
+        return self
+
+    def user(self, text, *blocks, kind="user", op="append"):
+        content = [{"type": "text", "text": text}] if text else []
+        return self.event(
+            "user/message", {"role": "user", "content": [*content, *blocks], "source": {"kind": kind}}, surfaceOp=op
+        )
+
+    def assistant(self, text, *blocks, **data):
+        content = [*blocks, {"type": "text", "text": text}]
+        message = {"role": "assistant", "content": content, "source": {"kind": "model", "model": "deepseek-flash"}}
+        return self.event("assistant/message", {"message": message, **data}, surfaceOp="append")
+
+    def tool_result(self, text):
+        message = {"role": "user", "content": [{"type": "text", "text": text}], "source": {"kind": "tool"}}
+        return self.event("tool/result", {"message": message}, surfaceOp="append")
+
+    def turn(self, question, answer):
+        return self.user(question).assistant(answer)
+
+    def chat(self, *numbers):
+        for number in numbers:
+            self.turn(f"q{number}", f"a{number}")
+        return self
+
+    def fork(self, session_id):
+        fork = Log(self.home, self.cwd, session_id, clock=self.clock, parentSession=self.id, isSeeded=True)
+        fork.events = list(self.events)
+        fork.write(*fork.events)
+        return fork.event("session/end-seed", {"inherited": True})

@@ -1,0 +1,285 @@
+"""What a person changed stays changed."""
+
+import json
+import random
+import shutil
+import time
+
+import pytest
+from memoryhub import checkpoint as mh_checkpoint
+from memoryhub import curate
+
+from memorydash.hub.document import parse
+from memorydash.models import Pause, Session, Workspace
+from tests.support.project import pairs
+
+ACTIONS = "turn turn turn grow save save save summary dialog edit edit rm rm skip mv rename lose".split()
+
+
+def lose_database():
+    for model in (Workspace, Pause):
+        model.objects.all().delete()
+    assert not Session.objects.exists()
+
+
+def lose_ledger(project):
+    shutil.rmtree(project.hub / ".git/memorydash")
+
+
+@pytest.fixture(params=["nothing", "database", "database and ledger"])
+def lose(request, project):
+    def lose():
+        if "database" in request.param:
+            lose_database()
+        if "ledger" in request.param:
+            lose_ledger(project)
+
+    return lose
+
+
+def exchange_id(person, number):
+    forms = person.get("/sessions/s1/dialog/").text.split("<article")
+    return next(form for form in forms if f"Exchange {number}<" in form).split('name="id" value="')[1].split('"')[0]
+
+
+def test_a_deletion_an_edit_a_skip_a_move_and_a_rename_all_hold(project, lose):
+    log = project.log(clock=1_796_119_200).chat(1, 2, 3, 4)
+    project.save()
+    project.mh("rm", project.ref(), "-x", "4")
+    project.mh("rm", project.ref(), "-x", "2")
+    project.mh("edit", project.ref(), "-x", "1", "--user", "new q", "--agent", "new a")
+    project.mh("skip", project.ref())
+    project.mh("checkpoint", "second")
+    project.mh("mv", project.ref(), "second")
+    project.mh("rename", "second", "third")
+    project.mh("goto", "main")
+    for number in (5, 6):
+        lose()
+        log.clock += 60
+        log.chat(number)
+        project.save()
+    project.tool("mh_save")
+    assert project.turns() == [("new q", "new a"), *pairs(3, 5, 6)]
+    assert json.loads(project.mh("load", "third", "--json"))["skipped"] == [project.ref()]
+
+
+def test_a_skip_follows_a_save_to_another_checkpoint(project):
+    project.log().chat(1)
+    project.save()
+    project.mh("skip", project.ref())
+    project.mh("checkpoint", "𠮷")
+    project.tool("mh_save")
+    assert mh_checkpoint.read_skips(project.hub) == {project.ref()} == {f"𠮷/{project.file().name}"}
+    assert project.git("status", "--porcelain") == ""
+
+
+def test_a_deleted_session_returns_only_for_a_person_and_with_its_edits(project, lose):
+    log = project.log().chat(1, 2)
+    project.save()
+    project.mh("edit", project.ref(), "-x", "1", "--agent", "edited")
+    project.mh("rm", project.ref())
+    lose()
+    log.chat(3)
+    assert not project.save()["saved"]
+    assert "deleted" in project.refused("/tools/mh_save")
+    assert "deleted" in project.refused("/tools/mh_save", arguments={"summary": "a1 and a2"})
+    log.fork("unused").fork("grandchild").chat(4)
+    project.save("grandchild")
+    assert [curate.parse(path.read_text()).turns for path in project.files()] == [pairs(4)]
+    project.call("/commands/mh-save")
+    assert project.turns() == [("q1", "edited"), *pairs(2, 3)]
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+def test_an_editors_changes_hold_and_the_file_is_editable_again(project, encoding, lose):
+    log = project.log().chat(1, 2, 3)
+    project.save()
+    text = project.file().read_text()
+    text = text[: text.index("## User 2")] + text[text.index("## User 3") :].replace("a3", "café")
+    project.file().write_bytes(text.replace("\n", "\r\n").encode(encoding))
+    lose()
+    log.chat(4)
+    project.save()
+    assert project.turns() == [("q1", "a1"), ("q3", "café"), ("q4", "a4")]
+
+
+def test_text_that_a_person_adds_is_kept(project):
+    log = project.log().chat(1)
+    project.save()
+    project.file().write_text(
+        "MY REMARK\n\n" + project.file().read_text() + "\n## User 9\n\nMine\n\n## Agent 9\n\nToo\n"
+    )
+    log.chat(2)
+    project.save()
+    document = parse(project.file().read_text())
+    assert document.lead == "MY REMARK"
+    assert [exchange.question for exchange in document.exchanges] == ["q1", "Mine", "q2"]
+
+
+def test_an_editor_that_writes_back_an_old_copy_deletes_nothing_newer(project):
+    log = project.log(clock=1_796_119_200).chat(1)
+    project.save()
+    buffer = project.file().read_text()
+    log.chat(2)
+    project.save()
+    project.file().write_text(buffer.replace("a1", "edited"))
+    project.save()
+    assert project.turns() == [("q1", "edited"), ("q2", "a2")]
+
+
+def test_git_revert_is_curation_too(project, person):
+    log = project.log(clock=1_796_119_200).chat(1, 2)
+    project.save()
+    log.chat(3)
+    project.save()
+    project.git("revert", "--no-edit", "HEAD")
+    project.save()
+    project.mh("rm", project.ref(), "-x", "1")
+    project.save()
+    project.git("revert", "--no-edit", "HEAD")
+    log.chat(4)
+    project.save()
+    assert project.turns() == pairs(1, 2, 4)
+    assert person.get("/sessions/s1/dialog/").text.count("Put back") == 1
+
+
+def test_the_rest_of_a_deleted_answer_stays_out_and_of_an_edited_one_is_added(project):
+    log = project.log().chat(1, 2)
+    project.save()
+    project.mh("rm", project.ref(), "-x", "2")
+    log.assistant("more of a2").chat(3)
+    project.save()
+    project.mh("edit", project.ref(), "-x", "2", "--agent", "edited")
+    log.assistant("more of a3")
+    project.save()
+    assert project.turns() == [("q1", "a1"), ("q3", "edited\n\nmore of a3")]
+
+
+def test_repeated_exchanges_are_told_apart(project):
+    log = project.log().turn("continue", "ok").turn("continue", "ok")
+    project.save()
+    project.mh("rm", project.ref(), "-x", "1")
+    log.turn("continue", "ok")
+    project.save()
+    assert project.turns() == [("continue", "ok")] * 2
+
+
+@pytest.mark.parametrize("turn_reported", [True, False])
+def test_nothing_from_a_pause_is_saved_unless_a_person_puts_it_back(project, person, turn_reported):
+    log = project.log().chat(1)
+    project.save()
+    person.post("/sessions/s1/pause/", {"paused": "yes"})
+    log.chat(2)
+    if turn_reported:
+        assert "paused" in project.save()["reason"]
+    assert "paused" in project.refused("/tools/mh_save")
+    time.sleep(0.005)
+    person.post("/sessions/s1/pause/", {"paused": "no"})
+    if turn_reported:
+        lose_database()
+    log.chat(3)
+    project.save()
+    person.post("/sessions/s1/save/")
+    assert "q2" not in project.git("log", "-p")
+    person.post("/sessions/s1/curate/", {"id": exchange_id(person, 2), "keep": "yes"})
+    assert project.turns() == pairs(1, 2, 3)
+
+
+def test_leaving_out_works_before_a_save_on_the_only_exchange_and_below_a_summary(project, person):
+    def leave_out(number):
+        assert person.post("/sessions/s1/curate/", {"id": exchange_id(person, number), "keep": "no"}).status_code == 204
+
+    project.start("s1")
+    log = project.log().chat(1, 2)
+    leave_out(1)
+    assert project.files() == []
+    project.save()
+    leave_out(2)
+    assert project.files() == []
+    log.chat(3)
+    project.tool("mh_save", summary="Summary.")
+    log.chat(4, 5)
+    project.save()
+    leave_out(4)
+    assert "q4" not in project.file().read_text()
+    project.tool("mh_save")
+    assert project.turns() == pairs(3, 5)
+    assert "q1" not in project.git("log", "-p")
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_in_any_interleaving_nothing_kept_is_lost_or_doubled_and_nothing_deleted_returns(project, seed):
+    """The edits are the functions behind mh's own commands and its map."""
+    rng, hub, log = random.Random(seed), project.hub, project.log(clock=1_796_119_200).chat(0)
+    project.mh("checkpoint", "other")
+    project.save()
+    kept, summarised, skipped = {0: ("q0", "a0")}, set(), False
+    in_file = [0]
+
+    for step in range(1, 61):
+        action = rng.choice(
+            [
+                "turn",
+                "turn",
+                "turn",
+                "grow",
+                "save",
+                "save",
+                "save",
+                "summary",
+                "dialog",
+                "edit",
+                "edit",
+                "rm",
+                "rm",
+                "skip",
+                "mv",
+                "rename",
+                "lose",
+            ]
+        )
+        checkpoint, file = project.ref().split("/")
+        editable, at = curate.parse(project.file().read_text()).editable, rng.randrange(len(in_file) or 1)
+        if action == "turn":
+            log.clock += rng.choice([0, 90])
+            log.chat(step)
+            kept[step] = (f"q{step}", f"a{step}")
+        elif action == "grow" and not summarised:
+            log.assistant(f"more{step}")
+            last = int(
+                next(e for e in log.events[::-1] if e["type"] == "user/message")["data"]["content"][0]["text"][1:]
+            )
+            if last in kept:
+                kept[last] = (kept[last][0], f"{kept[last][1]}\n\nmore{step}")
+            action = "save"
+        elif action == "edit" and editable:
+            kept[in_file[at]] = (rng.choice([kept[in_file[at]][0], f"asked{step}"]), f"edited{step}")
+            curate.edit_exchange(hub, checkpoint, file, at + 1, *kept[in_file[at]])
+        elif action == "rm" and editable and len(in_file) > 1:
+            curate.delete_exchange(hub, checkpoint, file, at + 1)
+            del kept[in_file.pop(at)]
+        elif action == "skip":
+            curate.skip_session(hub, checkpoint, file, skipped := not skipped)
+        elif action == "mv":
+            [target] = (c.slug for c in mh_checkpoint.list_checkpoints(hub) if c.slug != checkpoint)
+            curate.move_session(hub, checkpoint, file, target)
+        elif action == "rename":
+            curate.rename_checkpoint(hub, checkpoint, f"name-{step}")
+        elif action == "lose":
+            shutil.rmtree(hub / ".git/memorydash", ignore_errors=True)
+            lose_database()
+
+        if action == "save":
+            assert project.save()["checkpoint"] == checkpoint
+        elif action == "summary":
+            project.tool("mh_save", summary=f"Summary {step}")
+            summarised = set(kept)
+        elif action == "dialog" or step == 60:
+            project.tool("mh_save")
+            summarised = set()
+        else:
+            continue
+        in_file = [number for number in kept if number not in summarised]
+        assert [exchange[:2] for exchange in parse(project.file().read_text()).exchanges] == [kept[n] for n in in_file]
+        assert mh_checkpoint.read_skips(hub) == ({project.ref()} if skipped else set())
+        assert project.git("status", "--porcelain") == ""

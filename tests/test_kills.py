@@ -1,0 +1,71 @@
+"""Kills the server in the middle of saves. `make kills` runs 200."""
+
+import os
+import random
+import threading
+import time
+from collections import Counter
+from contextlib import suppress
+from http.client import HTTPException
+
+import psutil
+
+from tests.support.project import pairs
+
+KILLS = int(os.environ.get("KILLS", "6"))
+
+
+def test_a_kill_at_any_moment_leaves_a_whole_file_and_the_next_save_works(server):
+    project, rng, left = server.project().with_hub(), random.Random(3), Counter()
+    log = project.log(clock=1_796_119_200).chat(0)
+    project.save()
+
+    def save_until_killed():
+        with suppress(OSError, ValueError, HTTPException):
+            project.save()
+
+    def turn(number):
+        log.clock += rng.choice([0, 90])  # half of the saves also rename the file
+        log.chat(number)
+
+    for count in range(1, 3 * KILLS, 3):
+        turn(count)
+        began = time.monotonic()
+        project.save()
+        duration = time.monotonic() - began
+
+        turn(count + 1)
+        process, saving = psutil.Process(server.process.pid), threading.Thread(target=save_until_killed)
+        saving.start()
+        time.sleep(rng.uniform(0, duration))
+        process.suspend()
+        # Mostly as in a power cut, which takes git down too; otherwise git runs on as an orphan.
+        for child in process.children(recursive=True) if rng.random() < 0.8 else ():
+            with suppress(psutil.NoSuchProcess):
+                child.kill()
+        server.kill()
+        saving.join()
+
+        turns = project.turns()
+        assert turns in (pairs(*range(count + 1)), pairs(*range(count + 2)))
+        left["the new file" if len(turns) > count + 1 else "the old file"] += 1
+        left["a git lock"] += any((project.hub / ".git").rglob("*.lock"))
+        left["an unfinished commit"] += (project.hub / ".git/memorydash/journal").exists()
+        server.start()
+        turn(count + 2)
+        assert project.save()["saved"]
+        assert project.turns() == pairs(*range(count + 3))
+        assert project.git("status", "--porcelain") == ""
+    project.git("fsck", "--no-dangling")
+    print(f"{KILLS} kills left: {dict(left)}")
+
+
+def test_a_lock_that_a_killed_save_left_is_cleared_at_once(project):
+    log = project.log().chat(1)
+    project.save()
+    (project.hub / ".git/memorydash/journal").write_text('["save", []]')
+    for lock in ("index.lock", "HEAD.lock", "refs/heads/main.lock"):
+        (project.hub / ".git" / lock).touch()
+    log.chat(2)
+    project.save()
+    assert project.turns() == pairs(1, 2)
