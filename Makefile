@@ -32,7 +32,7 @@ test-old-harness: .venv/installed-dev
 	OLD_HARNESS=.venv-old-harness $(BIN)/pytest tests/test_harness.py
 
 translations: .venv/installed-dev
-	cd memorydash && ../$(BIN)/python ../scripts/translations.py
+	$(BIN)/python -m scripts.translations
 
 screenshots: .venv/installed-dev
 	$(BIN)/python -m scripts.screenshots $(ARGS)

@@ -39,7 +39,7 @@ def test_with_no_budget_the_sessions_are_those_of_mh_load(new_project, seed):
         theirs, ours = json.loads(project.mh("load", "--all", "--json"))["sessions"], project.start(budget=NO_BUDGET)
         assert labels(ours) == [session["id"] for session in theirs]
         assert all(session["body"] in ours["text"] for session in theirs)
-        assert all(abs(a["tokens"] - b["tokens"]) <= 1 for a, b in zip(ours["sources"], theirs, strict=True))
+        assert all(a["tokens"] == b["tokens"] for a, b in zip(ours["sources"], theirs, strict=True))
     for flag, arguments in (("--tree", {"tree": True}), ("--no-links", {"links": False})):
         theirs = json.loads(project.mh("load", "--all", "--json", flag, names[-2]))["sessions"]
         context = project.tool("mh_load", checkpoints=[names[-2]], **arguments)["context"]

@@ -4,8 +4,7 @@ from weakref import WeakKeyDictionary
 
 from memorydash.hub.catalog import SavedSession
 from memorydash.hub.contents import Contents
-from memorydash.hub.tokens import QUARTERS
-from memorydash.injection.frame import Block, block
+from memorydash.injection.frame import Block, block, tokens_of
 from memorydash.search.passages import Passage
 
 _whole: WeakKeyDictionary[Contents, Block] = WeakKeyDictionary()
@@ -19,7 +18,7 @@ def whole_session(session: SavedSession, contents: Contents) -> Block:
 
 
 def session_tokens(session: SavedSession, contents: Contents) -> int:
-    return whole_session(session, contents).cost // QUARTERS
+    return tokens_of(whole_session(session, contents))
 
 
 def end_heading(session: SavedSession) -> Block:
@@ -27,8 +26,7 @@ def end_heading(session: SavedSession) -> Block:
 
 
 def recalled_heading(session: SavedSession) -> Block:
-    date = f"{session.date}, " if session.date else ""
-    return block(f"<!-- recalled from {date}{session.id} -->")
+    return block(f"Recalled from {session.id}:")
 
 
 def recalled_passage(passage: Passage) -> Block:

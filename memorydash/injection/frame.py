@@ -55,6 +55,11 @@ def block(text: str) -> Block:
     return Block(text, weight(text) + len(JOINT))
 
 
+def tokens_of(*blocks: Block) -> int:
+    """As mh counts a session: with one newline after it."""
+    return (sum(block.cost for block in blocks) - 1) // QUARTERS
+
+
 def escape(text: str) -> str:
     """No spelling of the frame's tag, whatever its case, width or spacing, is left able to open or close it."""
 

@@ -3,8 +3,7 @@
 from dataclasses import dataclass
 from functools import lru_cache
 
-from memorydash.hub.tokens import QUARTERS
-from memorydash.injection.frame import AT_START, JOINT, Part, Source, block, escape, frame_cost
+from memorydash.injection.frame import AT_START, JOINT, Part, Source, block, escape, frame_cost, tokens_of
 from memorydash.injection.note_files import Note
 
 DROP_ORDER = ("global-daily", "global", "project-daily", "project")
@@ -67,7 +66,7 @@ def fit_notes(notes: tuple[Note, ...], budget: int) -> Part:
         part.blocks = [block(notice) for notice in part.notices]
         for file in filter(lambda file: file.kept, files):
             part.blocks.append(block(file.text))
-            part.sources.append(Source("notes", file.note.file.label, part.blocks[-1].cost // QUARTERS, file.notice))
+            part.sources.append(Source("notes", file.note.file.label, tokens_of(part.blocks[-1]), file.notice))
     return part
 
 

@@ -9,7 +9,7 @@ from memorydash.hub.catalog import SavedSession
 from memorydash.hub.contents import Contents
 from memorydash.hub.tokens import QUARTERS, shorten
 from memorydash.injection.blocks import end_heading, recalled_heading, recalled_passage, whole_session
-from memorydash.injection.frame import JOINT, Block, Part, Source, block
+from memorydash.injection.frame import JOINT, Block, Part, Source, block, tokens_of
 from memorydash.search.passages import Passage
 
 # Given the ids of the sessions that are already in, the passages to add, best first.
@@ -115,7 +115,7 @@ def pack(
 
     def add(kind: str, session: SavedSession, blocks: list[Block], detail: str = "") -> None:
         part.blocks += blocks
-        part.sources.append(Source(kind, session.id, sum(text.cost for text in blocks) // QUARTERS, detail))
+        part.sources.append(Source(kind, session.id, tokens_of(*blocks), detail))
 
     for session, found in sorted(packer.recalled.items(), key=lambda item: item[0].file):
         if found:

@@ -11,6 +11,8 @@ from memorydash.hub.naming import session_key
 from memorydash.memory.place import Place
 from memorydash.models import Session
 
+REDRAW_EVERY = 60  # seconds, for "Saved 2 minutes ago"
+
 
 def versions_of(place: Place) -> dict[str, str]:
     record = Session.objects.filter(pk=place.caller.session_id).annotate(last=Max("receipts"))
@@ -31,7 +33,7 @@ def _hub(place: Place) -> tuple[object, ...]:
 def _session(place: Place) -> list[object]:
     caller = place.caller
     watched: list[object] = [
-        int(time.time() // 60),
+        int(time.time() // REDRAW_EVERY),
         place.settings.save_every_turn,
         place.paused,
         place.needs_consent,

@@ -134,9 +134,15 @@ class Index:
             [(lines,)] = self.db.execute("SELECT terms FROM blocks WHERE rowid=?", [row])
             yield self.signatures[row >> SHIFT], row % (1 << SHIFT), lines
 
-    def frequency(self, term: str) -> int:
-        """How many passages have the term."""
-        return sum(count for (count,) in self.db.execute("SELECT cnt FROM vocabulary WHERE term=?", [term]))
+    def frequency(self, term: str) -> tuple[int, int]:
+        """How many passages have the term, and how many blocks."""
+        return self.db.execute("SELECT cnt, doc FROM vocabulary WHERE term=?", [term]).fetchone() or (0, 0)
+
+    def completions(self, start: str) -> list[str]:
+        """The term itself if it is known, and otherwise a few that begin with it."""
+        rows = self.db.execute("SELECT term FROM vocabulary WHERE term >= ? AND term < ?", [start, f"{start}~"])
+        first = rows.fetchone()
+        return [start] if first in (None, (start,)) else [term for (term,) in (first, *rows.fetchmany(3))]
 
     @property
     def db(self) -> sqlite3.Connection:

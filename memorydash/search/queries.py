@@ -16,7 +16,7 @@ from memorydash.search.terms import WORD, is_wide, query_terms, word_terms
 # More than this takes long enough that a session should not wait for it.
 INDEXED_AT_ONCE = 1_500_000
 SPARE_ENTRIES = 50
-WEAKEST_RECALL = 0.3  # of the best score
+QUERY_ENDS = 4000
 PASSAGES_SHOWN = 2
 EXCERPT = 280
 
@@ -46,7 +46,8 @@ def recall(
     catalog: Catalog, scope: Sequence[Checkpoint], prompt: str, unwanted: set[str]
 ) -> Iterator[tuple[SavedSession, int, Passage]]:
     """The passages that best answer the prompt, best first, each with its place in its session."""
-    if not query_terms(prompt[:2000] + prompt[-2000:], strict=True):
+    prompt = _ends(prompt)
+    if not query_terms(prompt, strict=True):
         return
     index, files = index_of(catalog.hub), files_in(scope)
 
@@ -67,9 +68,7 @@ def recall(
 
     ranking = index.using(ask)
     read: dict[SavedSession, list[Passage]] = {}
-    for hit in ranking.hits if ranking.particular else ():
-        if hit.score < WEAKEST_RECALL * ranking.hits[0].score:
-            return
+    for hit in ranking.hits:
         with suppress(Refusal, IndexError):  # changed in the last instant
             if hit.session not in read:
                 read[hit.session] = passages(read_contents(catalog.hub, hit.session).document)
@@ -85,7 +84,7 @@ def search(catalog: Catalog, query: str, limit: int) -> list[Result]:
         index.add(index.missing(files))
         if len(index.ids) > len(files):
             index.keep_only(files)
-        return rank(index, files, query, strict=False, sessions=limit)
+        return rank(index, files, _ends(query), strict=False, sessions=limit)
 
     ranking = index.using(ask)
     best: dict[SavedSession, list[Hit]] = {}
@@ -100,6 +99,11 @@ def search(catalog: Catalog, query: str, limit: int) -> list[Result]:
             excerpts = filter(None, (_excerpt(found[hit.passage], ranking.terms) for hit in hits[:PASSAGES_SHOWN]))
             results.append(Result(session, contents, session.id in catalog.skips, tuple(excerpts)))
     return results
+
+
+def _ends(text: str) -> str:
+    """Of something long that was pasted, the request and the error are at the ends."""
+    return text if len(text) <= 2 * QUERY_ENDS else f"{text[:QUERY_ENDS]}\n{text[-QUERY_ENDS:]}"
 
 
 def _too_large(files: Files) -> bool:

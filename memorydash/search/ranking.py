@@ -1,26 +1,25 @@
 """Ranks passages: BM25 for each, plus part of its neighbours' and its block's scores."""
 
-import calendar
 import math
-import re
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import NamedTuple
 
 from memorydash.hub.catalog import SavedSession
+from memorydash.search.dates import nearness, periods_in
 from memorydash.search.index import Files, Index
-from memorydash.search.terms import query_terms
+from memorydash.search.relevance import is_particular
+from memorydash.search.terms import is_wide, query_terms
 
-SCORED_WHOLE = 80  # up to this many files, every block is scored
-CANDIDATE_BLOCKS = 48
-TERMS_CONSIDERED = 300
-TERMS_USED = 16
-PROMPT_ENDS = 4000
-K1, B = 1.2, 0.4
-NEIGHBOUR_SHARE, BLOCK_SHARE = 0.2, 0.6
-ISO_MONTH = re.compile(r"\b(\d{4})[-/年](\d{1,2})(?!\d)")
-NAMED_MONTH = re.compile(rf"\b({'|'.join(calendar.month_name[1:])})\b(?: \d{{1,2}})?(?:,? (\d{{4}}))?")
+SCORED_WHOLE = 80  # up to this many files, every block is scored; above it, FTS5 picks the candidates
+CANDIDATE_BLOCKS = 40
+TERMS_CONSIDERED, TERMS_USED = 200, 16
+K1, B, BLOCK_K1 = 1.2, 0.9, 0.6
+NEIGHBOUR_SHARE, BLOCK_SHARE = 0.3, 0.35
+# Words that begin alike count for half: config and configuration, photo and photography.
+PREFIX, PREFIX_SHARE = 5, 0.5
+DATE_BONUS = 9.0  # about two rare terms
 
 
 class Hit(NamedTuple):
@@ -29,87 +28,93 @@ class Hit(NamedTuple):
     passage: int
 
 
+class Needle(NamedTuple):
+    text: str  # to look for in a passage's line of terms
+    term: str  # empty for a prefix
+    weight: float
+    block_weight: float
+
+
 @dataclass(frozen=True)
 class Ranking:
     hits: list[Hit]  # best first
     terms: frozenset[str]
-    particular: bool  # some passage matches enough of the text to be about the same thing
 
 
 def rank(index: Index, files: Files, text: str, *, strict: bool, sessions: int = 0) -> Ranking:
-    if len(text) > 2 * PROMPT_ENDS:
-        text = f"{text[:PROMPT_ENDS]}\n{text[-PROMPT_ENDS:]}"
+    """`strict` is for a prompt: it ranks nothing unless some passage is about the same thing."""
     terms = query_terms(text, strict=strict)
     if len(terms) > TERMS_CONSIDERED:
         terms = terms[: TERMS_CONSIDERED // 2] + terms[-TERMS_CONSIDERED // 2 :]
-    if not terms:
-        return Ranking([], frozenset(), False)
-
     with index.lock:
+        if not strict and terms and len(terms[-1]) > 2 and not is_wide(terms[-1]):
+            terms[-1:] = index.completions(terms[-1])  # it may be half typed
         if len(files) <= SCORED_WHOLE:
             blocks = list(index.all_blocks(files))
-            everything = "\n".join(lines for _, _, lines in blocks)
-            total = everything.count("\n") + 1
-            weights = _most_telling({term: everything.count(f" {term} ") for term in terms}, total)
+            totals = sum(lines.count("\n") + 1 for _, _, lines in blocks), len(blocks)
+            counts = _rarest({term: _frequency(f" {term} ", blocks) for term in terms})
         else:
-            total = index.passage_count
-            weights = _most_telling({term: index.frequency(term) for term in terms}, total)
-            limit = max(CANDIDATE_BLOCKS, 2 * sessions)
-            blocks = list(index.best_blocks(files, list(weights), limit)) if weights else []
+            totals = index.passage_count, len(index.ids)
+            counts = _rarest({term: index.frequency(term) for term in terms})
+            blocks = list(index.best_blocks(files, list(counts), max(CANDIDATE_BLOCKS, 2 * sessions))) if counts else []
+    if not counts or not blocks:
+        return Ranking([], frozenset())
 
-    usual_length = sum(len(lines) for _, _, lines in blocks) / max(sum(b[2].count("\n") + 1 for b in blocks), 1)
-    months = _months(text)
-    hits: list[Hit] = []
-    matches: set[tuple[str, ...]] = set()
+    needles = [_needle(f" {term} ", term, count, totals, 1) for term, count in counts.items()]
+    for prefix in dict.fromkeys(f" {term[:PREFIX]}" for term in terms[:TERMS_USED] if len(term) > 3 and term.isalpha()):
+        # It is at least as common as the terms that it stands for, which were counted over the whole index.
+        known = (count for term, count in counts.items() if f" {term}".startswith(prefix))
+        needles.append(_needle(prefix, "", max(_frequency(prefix, blocks), *known, (0, 0)), totals, PREFIX_SHARE))
+
+    usual = sum(len(lines) for _, _, lines in blocks) / sum(lines.count("\n") + 1 for _, _, lines in blocks)
+    periods, hits, matches = periods_in(text), [], set()
     for signature, first, lines in blocks:
         session = SavedSession(*files[signature])
-        bonus = max(weights.values(), default=0) if months and months.search(session.date) else 0
-        for number, score, matched in _score(lines, weights, usual_length):
+        bonus = DATE_BONUS * nearness(periods, session.date) if periods else 0
+        for number, score, matched in _score(lines, needles, usual):
             hits.append(Hit(score + bonus, session, first + number))
             matches.add(matched)
+    if strict and not is_particular(text, terms, matches):
+        return Ranking([], frozenset())
     hits.sort(key=lambda hit: (hit.score, hit.session.file, -hit.passage), reverse=True)
-    return Ranking(hits, frozenset(weights), strict and _is_particular(terms, weights, matches, total))
+    return Ranking(hits, frozenset(counts))
 
 
-def _idf(frequency: int, total: int) -> float:
-    return math.log(1 + (max(total - frequency, 0) + 0.5) / (frequency + 0.5))
+def _frequency(needle: str, blocks: list[tuple[int, int, str]]) -> tuple[int, int]:
+    counts = [lines.count(needle) for _, _, lines in blocks]
+    return sum(counts), len(counts) - counts.count(0)
 
 
-def _most_telling(frequencies: dict[str, int], total: int) -> dict[str, float]:
-    known = sorted((count, term) for term, count in frequencies.items() if count)
-    return {term: _idf(count, total) for count, term in known[:TERMS_USED]}
+def _rarest(counts: dict[str, tuple[int, int]]) -> dict[str, tuple[int, int]]:
+    """A long prompt, such as a stack trace, comes down to its most telling terms."""
+    known = sorted((count, term) for term, count in counts.items() if count[0])
+    return {term: count for count, term in known[:TERMS_USED]}
 
 
-def _score(block: str, weights: dict[str, float], usual: float) -> Iterable[tuple[int, float, tuple[str, ...]]]:
+def _needle(text: str, term: str, counts: tuple[int, int], totals: tuple[int, int], share: float) -> Needle:
+    in_passages, in_blocks = (
+        share * math.log(1 + (max(total - count, 0) + 0.5) / (count + 0.5))
+        for count, total in zip(counts, totals, strict=True)
+    )
+    return Needle(text, term, in_passages, (in_passages + in_blocks) / 2)
+
+
+def _score(block: str, needles: list[Needle], usual_length: float) -> Iterator[tuple[int, float, tuple[str, ...]]]:
+    """Each passage that matches or is next to one: its number, its score and the terms that it has."""
+    present = [needle for needle in needles if needle.text in block]
+    if not any(needle.term for needle in present):
+        return
     lines = block.split("\n")
-    matched: dict[int, list[str]] = defaultdict(list)
+    own = [0.0] * (len(lines) + 1)  # the spare one is the neighbour of both ends
+    matched: dict[int, tuple[str, ...]] = defaultdict(tuple)
     together = 0.0
-    for term, weight in weights.items():
-        if (needle := f" {term} ") in block:
-            numbers = [number for number, line in enumerate(lines) if needle in line]
-            together += weight * len(numbers) * (K1 + 1) / (len(numbers) + K1)
-            for number in numbers:
-                matched[number].append(term)
-    own = {
-        number: sum(map(weights.__getitem__, terms)) * (K1 + 1) / (1 + K1 * (1 - B + B * len(lines[number]) / usual))
-        for number, terms in matched.items()
-    }
+    for text, term, weight, block_weight in present:
+        numbers = [number for number, line in enumerate(lines) if text in line]
+        together += block_weight * len(numbers) * (BLOCK_K1 + 1) / (len(numbers) + BLOCK_K1)
+        for number in numbers:
+            own[number] += weight * (K1 + 1) / (1 + K1 * (1 - B + B * len(lines[number]) / usual_length))
+            if term:
+                matched[number] += (term,)
     for number in range(len(lines)):
-        near = own.get(number - 1, 0) + own.get(number + 1, 0)
-        if number in own or near:
-            score = own.get(number, 0) + NEIGHBOUR_SHARE * near + BLOCK_SHARE * together
-            yield number, score, tuple(matched.get(number, ()))
-
-
-def _months(text: str) -> re.Pattern[str] | None:
-    """Matches the dates of sessions from a month that the text names."""
-    months = [f"{year}-{int(month):02}-" for year, month in ISO_MONTH.findall(text)]
-    names = list(calendar.month_name)
-    for name, year in NAMED_MONTH.findall(text):
-        if year or name != "May":
-            months.append(f"{year}-{names.index(name):02}-")
-    return re.compile("|".join(months[:12])) if months else None
-
-
-def _is_particular(terms: list[str], weights: dict[str, float], matches: set[tuple[str, ...]], total: int) -> bool:
-    return True
+        if score := own[number] + NEIGHBOUR_SHARE * (own[number - 1] + own[number + 1]):
+            yield number, score + BLOCK_SHARE * together, matched[number]

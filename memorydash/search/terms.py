@@ -9,7 +9,7 @@ from itertools import chain, pairwise
 
 import Stemmer
 
-from memorydash.search.vocabulary import CHINESE_FILLERS, CHINESE_PARTICLES, IRREGULAR, STOPWORDS
+from memorydash.search.vocabulary import CHINESE_FILLERS, CHINESE_PARTICLES, EVERYDAY, IRREGULAR, STOPWORDS
 
 CJK = "\u3040-\u30ff\u3400-\u4dbf\u4e00-\u9fff\uac00-\ud7a3\uf900-\ufaff\U00020000-\U0003134f"
 WORD = re.compile(rf"[{CJK}]+|[^\W{CJK}]+(?:[./-][^\W{CJK}]+)*")
@@ -28,7 +28,7 @@ def index_terms(text: str) -> dict[str, None]:
 def query_terms(text: str, *, strict: bool) -> list[str]:
     """The terms that say what the text is about. Unless `strict`, all of them where none does."""
     words = WORD.findall(CHINESE_FILLERS.sub(" ", text))
-    telling = [term for word in words for term in _telling(word) if term not in _stop_terms()]
+    telling = [term for word in words for term in _telling(word) if term not in STOP_TERMS]
     if telling or strict:
         return list(dict.fromkeys(telling))
     return list(index_terms(text))
@@ -78,6 +78,5 @@ def _stem(word: str) -> str:
         return str(_stemmer.stemWord(IRREGULAR.get(word, word)))
 
 
-@lru_cache(maxsize=1)
-def _stop_terms() -> frozenset[str]:
-    return frozenset(map(_stem, STOPWORDS))
+STOP_TERMS = frozenset(map(_stem, STOPWORDS))
+EVERYDAY_TERMS = frozenset(map(_stem, EVERYDAY))

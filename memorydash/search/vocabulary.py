@@ -30,3 +30,31 @@ see saw seen, sell sold, send sent, sleep slept, speak spoke spoken, spend spent
 teach taught, tell told, think thought, throw threw thrown, understand understood, write wrote written
 """
 IRREGULAR = {form: base for base, *forms in map(str.split, _FORMS.split(",")) for form in forms}
+
+# These rank like any others, but a prompt and an exchange that share only these are not about the same thing.
+EVERYDAY = """
+able accept across act actual add afternoon age ago agree allow almost alone along already always amount answer anyone
+appear apply approach area around ask available avoid away back bad base basic become begin behind believe best better
+big bit body book bottom break brief bring bug build call capital care case cause center certain change check child
+choose city class clean clear close code cold come command common compare complete consider contain correct cost count
+country course cover create current cut dark data day deal decide decision deep describe detail develop difference
+different difficult discuss doubt draft early easy effect either end enough entire error even evening event ever every
+everything exact example exist expect explain face fact fail fall false family far fast faster favorite feature feel
+few file fill final find fine finish first fix follow forget form forward free friend full fun function future general
+generate give group grow guess half hand handle happen happy hard head hear high hold home hope hour house idea
+implement important improve include inside instead interest issue item job large last late later latest learn least
+leave left less level life light line list little live long lose lot love low lower main make man many matter maybe
+mean meet mention message method mind minute miss mode moment month move name near never new night normal note nothing
+number often old open option order outside page paragraph part pass past people perhaps person pick piece place plan
+play point possible power prefer prepare present pretty probably problem process program project provide pull push put
+question quick quite rather reach read ready real reason recent remember remind remove report request rest result
+return review rule run second see seem send set settle several share short show side simple since single small someone
+soon sort speak special spend stand start state stay step stop story stuff suggest support suppose system table take
+talk task team test three time today together tomorrow tonight top total touch true turn two type understand update
+use user usual value version wait walk watch water week whole wish without wonder word work world write wrong year
+yesterday young
+folder memory module script unit upgrade
+问题 使用 修改 代码 文件 项目 功能 方法 方式 实现 添加 增加 创建 查看 看看 检查 处理 解决 解释 介绍 说明 告诉 知道
+觉得 决定 选择 今天 明天 昨天 时间 东西 事情 情况 结果 内容 一些 这样 没有 不能 不要 因为 所以 但是 如果 然后 或者
+进行 快速 简单 最后 最近 多久 配置 规则 测试 错误 函数
+""".split()

@@ -34,6 +34,10 @@ document.addEventListener('htmx:afterRequest', ({ detail }) => {
   }
 })
 
+// The autofocus attribute is blocked inside the harness's frame.
+document.addEventListener('toggle', ({ target }) => target.matches(':popover-open') && target.elements[0].focus(), true)
+document.addEventListener('htmx:afterSettle', ({ target }) => target.querySelector('[type=search]')?.focus())
+
 const hasUnsavedNote = () => {
   const note = document.getElementById('note')
   return note && (note.value !== note.defaultValue || 'unsaved' in note.dataset)

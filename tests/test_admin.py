@@ -1,0 +1,54 @@
+import pytest
+from django.forms import model_to_dict
+
+from memorydash.maps.pool import pool
+from memorydash.models import OVERRIDABLE, Configuration, Pause, Workspace
+
+CHANGE = "/admin/memorydash/configuration/1/change/"
+
+
+def form(**changes):
+    return {key: value for key, value in (model_to_dict(Configuration()) | changes).items() if value is not None}
+
+
+def test_every_setting_is_shown_with_its_help(person):
+    page = person.get("/admin/memorydash/configuration/", follow=True).text
+    for field in Configuration._meta.fields[1:]:
+        assert f'id="id_{field.name}_helptext"' in page
+    page = person.get("/admin/memorydash/workspace/add/").text
+    assert all(f'name="{name}"' in page for name in (*OVERRIDABLE, "paused", "hub_path", "notes_folder"))
+
+
+def test_a_change_applies_at_once(person, project):
+    project.note("MEMORY.md", "Rule.")
+    assert project.start()["text"]
+    assert person.post(CHANGE, form(load_at_start=False)).status_code == 302
+    assert not project.start()["text"]
+
+
+@pytest.mark.parametrize(
+    "change",
+    [{"pool_size": 0}, {"recall_share": 101}, {"notes_budget": -1}, {"port_range": "9000-80"}, {"port_range": "x"}],
+)
+def test_a_bad_value_is_refused(person, change):
+    assert list(person.post(CHANGE, form(**change)).context["adminform"].form.errors) == list(change)
+    assert not Configuration.objects.exists()
+
+
+def test_a_workspace_is_stored_by_its_resolved_path_and_its_pause_outlives_it(person, project):
+    assert "whole path" in person.post("/admin/memorydash/workspace/add/", {"path": "shop"}).text
+    person.post("/admin/memorydash/workspace/add/", {"path": f"{project.path}/../shop/", "paused": "on"})
+    workspace = Workspace.objects.get(path=str(project.path))
+    assert person.post(f"/admin/memorydash/workspace/{workspace.pk}/delete/", {"post": "yes"}).status_code == 302
+    assert Pause.objects.get().end is not None
+
+
+def test_running_maps_are_listed_and_can_be_stopped(person, project):
+    project.start("s1")
+    person.get("/sessions/s1/map/")
+    [child] = pool.running()
+    page = person.get("/admin/maps/").text
+    assert all(text in page for text in (str(project.hub), str(child.port), " MB"))
+    person.post("/admin/maps/", {"hub": str(project.hub)})
+    assert not child.alive
+    assert "Resume" in person.get("/sessions/s1/map/?auto").text

@@ -1,0 +1,81 @@
+"""Two clones and a bare remote."""
+
+import pytest
+
+from tests.support.project import pairs, run
+
+
+@pytest.fixture
+def remote(project, tmp_path):
+    run("git", "init", "-q", "--bare", tmp_path / "remote.git")
+    project.git("remote", "add", "origin", tmp_path / "remote.git")
+    project.log().chat(1, 2)
+    project.save()
+    return tmp_path / "remote.git"
+
+
+@pytest.fixture
+def sync(person):
+    return lambda session="s1", **data: (
+        person.post(f"/sessions/{session}/sync/run/", data, headers={"HX-Request": "true"}).text
+    )
+
+
+@pytest.fixture
+def teammate(project, remote, sync, new_project):
+    sync()
+    teammate = new_project("teammate", hub=False)
+    run("git", "clone", "-q", remote, teammate.hub)
+    teammate.mh("goto", "main")
+    teammate.start("t1")
+    return teammate
+
+
+def test_text_deleted_before_the_first_push_is_in_no_commit_on_the_remote(project, remote, sync, person):
+    form = person.get("/sessions/s1/dialog/").text.split('name="id" value="')[1]
+    person.post("/sessions/s1/curate/", {"id": form.split('"')[0], "keep": "no"})
+    assert "4 ahead" in sync(check="yes")
+    assert run("git", "rev-list", "--all", cwd=remote) == ""
+    assert "0 ahead, 0 behind" in sync()
+    published = run("git", "log", "-p", "--all", cwd=remote)
+    assert ("q1" in published, "q2" in published) == (True, False)
+    assert "q2" in project.git("log", "-p", "--glob=refs/memorydash")
+
+
+def test_memory_travels_both_ways_and_deletions_hold(project, teammate, remote, sync):
+    teammate.log("t1").chat(7)
+    teammate.save("t1")
+    teammate.mh("rm", teammate.ref(), "-x", "2")
+    sync("t1")
+    project.log("s2").chat(8, 9)
+    project.save("s2")
+    project.mh("rm", project.ref("s2"), "-x", "2")
+    assert "2 ahead, 1 behind" in sync(check="yes")
+    assert "0 ahead, 0 behind" in sync()
+    sync("t1")
+    project.save()
+    for clone in (project, teammate):
+        assert [clone.turns(name) for name in ("s1", "t1", "s2")] == [pairs(1), pairs(7), pairs(8)]
+        assert "a7" in clone.start()["text"]
+        assert clone.git("status", "--porcelain") == ""
+    assert "q9" not in run("git", "log", "-p", "--all", cwd=remote)
+
+
+def test_a_conflict_leaves_the_hub_as_it_was_and_says_so(project, teammate, sync):
+    for clone in (teammate, project):
+        clone.mh("edit", clone.ref(), "-x", "1", "--agent", clone.path.name)
+    sync("t1")
+    before = project.git("rev-parse", "HEAD"), project.file().read_text()
+    page = sync()
+    assert "The hub is as it was" in page
+    assert project.file().name in page
+    assert (project.git("rev-parse", "HEAD"), project.file().read_text()) == before
+    assert project.git("status", "--porcelain") == ""
+
+
+def test_uncommitted_edits_and_a_missing_remote_are_named(project, remote, sync):
+    project.file().write_text("by hand")
+    assert "not committed" in sync()
+    assert project.file().read_text() == "by hand"
+    remote.rename(remote.with_name("moved"))
+    assert "git fetch failed" in sync()
