@@ -268,7 +268,6 @@ def test_an_open_tab_keeps_its_map_and_recovers_from_a_dead_map_or_server(page, 
 def test_in_the_real_harness_a_deletion_in_the_map_is_kept(page, stopped_server, model, host):
     stopped_server.command("connect")
     shop = stopped_server.project().with_hub()
-    page.on("dialog", lambda dialog: dialog.accept())
     with web_harness(shop.home, model) as link:
         open_workspace(page, link.replace("127.0.0.1", host), shop.path)
         for prompt in ("Delete me", "Keep me"):
@@ -278,9 +277,11 @@ def test_in_the_real_harness_a_deletion_in_the_map_is_kept(page, stopped_server,
         tab = page.frame_locator("iframe[title=Memory]")
         expect(tab.get_by_text("Saved just now, 2 exchanges")).to_be_visible()
         the_map = tab.frame_locator("iframe")
-        the_map.get_by_text("main").first.click()
-        the_map.get_by_text("dsh-").first.click()
-        the_map.get_by_role("button", name="delete", exact=True).first.click()
+        the_map.locator("svg circle").last.click()
+        the_map.locator("#menu").get_by_text("Open", exact=True).click()
+        the_map.locator(".spreview").click()
+        the_map.locator(".ex").get_by_role("button", name="delete…").first.click()
+        the_map.get_by_role("button", name="delete exchange").click()
         eventually(lambda: "drop exchange" in shop.git("log", "-1") or page.wait_for_timeout(20))
 
         send_prompt(page, "And me")

@@ -65,14 +65,14 @@ def mh_status(caller: Caller) -> Answer:
 def mh_list(caller: Caller) -> Answer:
     catalog = locate(caller).catalog()
     tree = as_tree(catalog)
-    shown = tree[-LISTED:]
+    shown = tree[:LISTED]
     if catalog.current and catalog.current not in shown:
-        shown[0] = catalog.current
+        shown[-1] = catalog.current
     lines = [_line(line) for line in describe(catalog, shown)] or [
         "No checkpoints yet. Call mh_checkpoint with a name."
     ]
     if len(tree) > LISTED:
-        lines.insert(0, f"{len(tree) - LISTED:,} older checkpoints are not listed. mh_search covers them too.")
+        lines.append(f"{len(tree) - LISTED:,} older checkpoints are not listed. mh_search covers them too.")
     return {"text": "\n".join([*lines, *catalog.broken.values()])}
 
 

@@ -25,8 +25,9 @@ class Line:
 
 
 def as_tree(catalog: Catalog) -> list[Checkpoint]:
-    """In the order of creation, each followed by its sub-checkpoints."""
-    return sorted(catalog.checkpoints, key=lambda checkpoint: checkpoint.path.split("/"))
+    """Newest first, each followed by its sub-checkpoints."""
+    age = {checkpoint.name: -number for number, checkpoint in enumerate(catalog.checkpoints)}
+    return sorted(catalog.checkpoints, key=lambda checkpoint: [age.get(name, 0) for name in checkpoint.lineage])
 
 
 def describe(catalog: Catalog, checkpoints: list[Checkpoint]) -> list[Line]:

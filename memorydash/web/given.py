@@ -1,16 +1,21 @@
 """The Given to the model view, and the preview beside it."""
 
+from collections.abc import Iterable
+from contextlib import suppress
+from typing import Any
+
 from django import forms
 from django.http import HttpResponse
 from django.utils.translation import gettext as _
 
 from memorydash.errors import Refusal
-from memorydash.injection.frame import Source
+from memorydash.hub.contents import read_contents
+from memorydash.injection.frame import Memory, Source
 from memorydash.memory.start import preview
 from memorydash.models import LARGEST_BUDGET, Receipt
 from memorydash.web.tab import Tab, tab_view
 
-RECEIPTS = 3
+RECEIPTS, SOURCES = 3, 60
 
 
 class PreviewForm(forms.Form):
@@ -21,10 +26,10 @@ class PreviewForm(forms.Form):
 @tab_view("GET")
 def view(tab: Tab) -> HttpResponse:
     page = tab.page(Receipt.objects.filter(session=tab.session_id).order_by("-pk").defer("text"), RECEIPTS)
-    receipts = [(receipt, list(map(Source._make, receipt.sources))) for receipt in page]
+    receipts = [(receipt, _titled(tab, map(Source._make, receipt.sources))) for receipt in page]
     if tab.request.headers.get("HX-Target") == "receipts":
         return tab.render("given.html#receipts", page=page, receipts=receipts)
-    return tab.view("given", page=page, receipts=receipts, memory=preview(tab.place))
+    return tab.view("given", page=page, receipts=receipts, **_shown(tab, preview(tab.place)))
 
 
 @tab_view("GET")
@@ -38,4 +43,20 @@ def next_session(tab: Tab) -> HttpResponse:
     form = PreviewForm(tab.request.POST)
     if not form.is_valid():
         raise Refusal(_("The prompt must be text, and the budget a whole number of tokens."))
-    return tab.render("given.html#preview", memory=preview(tab.place, **form.cleaned_data))
+    return tab.render("given.html#preview", **_shown(tab, preview(tab.place, **form.cleaned_data)))
+
+
+def _shown(tab: Tab, memory: Memory) -> dict[str, Any]:
+    return {"memory": memory, "sources": _titled(tab, memory.sources)}
+
+
+def _titled(tab: Tab, sources: Iterable[Source]) -> list[tuple[Source, str]]:
+    """A saved session is easier to know by its first question than by its file's name."""
+
+    def title(source: Source) -> str:
+        with suppress(Refusal):
+            if tab.catalog and source.kind != "notes":
+                return read_contents(tab.catalog.hub, tab.catalog.session(source.label)).document.title
+        return ""
+
+    return [(source, title(source) if number < SOURCES else "") for number, source in enumerate(sources)]
