@@ -277,7 +277,7 @@ def test_in_the_real_harness_a_deletion_in_the_map_is_kept(page, stopped_server,
         tab = page.frame_locator("iframe[title=Memory]")
         expect(tab.get_by_text("Saved just now, 2 exchanges")).to_be_visible()
         the_map = tab.frame_locator("iframe")
-        the_map.locator("svg circle").last.click()
+        the_map.locator("svg circle[fill*=accent]").click()
         the_map.locator("#menu").get_by_text("Open", exact=True).click()
         the_map.locator(".spreview").click()
         the_map.locator(".ex").get_by_role("button", name="delete…").first.click()

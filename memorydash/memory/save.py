@@ -174,6 +174,7 @@ def _write(place: Place, dialog: Dialog, change: Callable[[Stored], Plan | None]
             writer.commit(f"save: {where}", plan.changes, also=plan.also)
         if plan.ledger != stored.ledger:
             write_ledger(writer.hub, stored.key, plan.ledger)
+        place.catalog()  # listed now, while nobody waits, rather than at the next session's start
         return outcome_of(stored, plan.saved, changed=bool(plan.changes))
 
     with writing(place.require_hub(), place.settings.child_timeout) as writer:

@@ -8,30 +8,21 @@ from dataclasses import dataclass
 from memorydash.errors import Refusal
 from memorydash.hub.catalog import Catalog, Checkpoint, SavedSession
 from memorydash.hub.contents import Contents, read_contents
+from memorydash.search.excerpts import Excerpt, excerpt_of
 from memorydash.search.index import Files, files_in, index_of
 from memorydash.search.passages import Passage, passages
 from memorydash.search.ranking import Hit, Ranking, rank
-from memorydash.search.terms import WORD, is_wide, query_terms, word_terms
+from memorydash.search.terms import query_terms
 
 # More than this takes long enough that a session should not wait for it.
 INDEXED_AT_ONCE = 1_500_000
 SPARE_ENTRIES = 50
 QUERY_ENDS = 4000
 PASSAGES_SHOWN = 2
-EXCERPT = 280
 
 
 class StillIndexing(Exception):
     pass
-
-
-@dataclass(frozen=True)
-class Excerpt:
-    number: int  # of the exchange
-    pieces: tuple[tuple[str, bool], ...]  # text, and whether it matches
-
-    def __str__(self) -> str:
-        return "".join(text for text, _ in self.pieces)
 
 
 @dataclass(frozen=True)
@@ -96,7 +87,7 @@ def search(catalog: Catalog, query: str, limit: int) -> list[Result]:
         with suppress(Refusal, IndexError):  # changed in the last instant
             contents = read_contents(catalog.hub, session)
             found = passages(contents.document)
-            excerpts = filter(None, (_excerpt(found[hit.passage], ranking.terms) for hit in hits[:PASSAGES_SHOWN]))
+            excerpts = filter(None, (excerpt_of(found[hit.passage], ranking.terms) for hit in hits[:PASSAGES_SHOWN]))
             results.append(Result(session, contents, session.id in catalog.skips, tuple(excerpts)))
     return results
 
@@ -114,35 +105,3 @@ def _too_large(files: Files) -> bool:
         if size > INDEXED_AT_ONCE:
             return True
     return False
-
-
-def _excerpt(passage: Passage, terms: frozenset[str]) -> Excerpt | None:
-    """The stretch of the passage that has the most of the terms."""
-    text = " ".join(passage.text.split())
-    words = {word for word in set(WORD.findall(text)) if not terms.isdisjoint(word_terms(word))}
-    needles = {word for word in words if not is_wide(word)} | set(filter(is_wide, terms))
-    spans = sorted((at, at + len(needle)) for needle in needles for at in _places(text, needle))
-    if not spans:
-        return None
-
-    def variety(start: int) -> int:
-        return len({text[a:b].casefold() for a, b in spans if start <= a and b <= start + EXCERPT})
-
-    start = max((max(min(a - EXCERPT // 4, len(text) - EXCERPT), 0) for a, _ in spans[:40]), key=variety)
-    start = text.rfind(" ", max(start - 20, 0), start) + 1 or start
-    end = space if (space := text.find(" ", start + EXCERPT, start + EXCERPT + 20)) > 0 else start + EXCERPT
-    pieces, at = [("…" if start else "", False)], start
-    for a, b in spans:
-        if b > at and a < end:
-            pieces += [(text[at:a], False), (text[max(a, at) : b], True)]
-            at = b
-    pieces.append((text[at:end] + ("…" if end < len(text) else ""), False))
-    return Excerpt(passage.number, tuple(piece for piece in pieces if piece[0]))
-
-
-def _places(text: str, needle: str) -> Iterator[int]:
-    at = -1
-    while (at := text.find(needle, at + 1)) >= 0:
-        edges = text[at - 1 : at] + text[at + len(needle) : at + len(needle) + 1]
-        if is_wide(needle) or not any(edge.isascii() and edge.isalnum() for edge in edges):
-            yield at

@@ -1,8 +1,5 @@
-"""Ranks passages: BM25 for each, plus part of its neighbours' and its block's scores."""
+"""Picks the terms and the candidates for a question, and puts the passages in order."""
 
-import math
-from collections import defaultdict
-from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -10,15 +7,12 @@ from memorydash.hub.catalog import SavedSession
 from memorydash.search.dates import nearness, periods_in
 from memorydash.search.index import Files, Index
 from memorydash.search.relevance import is_particular
+from memorydash.search.scoring import Candidates, Count
 from memorydash.search.terms import is_wide, query_terms
 
 SCORED_WHOLE = 80  # up to this many files, every block is scored; above it, FTS5 picks the candidates
 CANDIDATE_BLOCKS = 40
 TERMS_CONSIDERED, TERMS_USED = 200, 16
-K1, B, BLOCK_K1 = 1.2, 0.9, 0.6
-NEIGHBOUR_SHARE, BLOCK_SHARE = 0.3, 0.35
-# Words that begin alike count for half: config and configuration, photo and photography.
-PREFIX, PREFIX_SHARE = 5, 0.5
 DATE_BONUS = 9.0  # about two rare terms
 
 
@@ -26,13 +20,6 @@ class Hit(NamedTuple):
     score: float
     session: SavedSession
     passage: int
-
-
-class Needle(NamedTuple):
-    text: str  # to look for in a passage's line of terms
-    term: str  # empty for a prefix
-    weight: float
-    block_weight: float
 
 
 @dataclass(frozen=True)
@@ -51,70 +38,38 @@ def rank(index: Index, files: Files, text: str, *, strict: bool, sessions: int =
             terms[-1:] = index.completions(terms[-1])  # it may be half typed
         if len(files) <= SCORED_WHOLE:
             blocks = list(index.all_blocks(files))
-            totals = sum(lines.count("\n") + 1 for _, _, lines in blocks), len(blocks)
-            counts = _rarest({term: _frequency(f" {term} ", blocks) for term in terms})
+            candidates = Candidates([lines for _, _, lines in blocks])
+            total = candidates.total
+            counts = _rarest({term: candidates.count(candidates.with_term(term)) for term in terms})
         else:
-            totals = index.passage_count, len(index.ids)
-            counts = _rarest({term: index.frequency(term) for term in terms})
-            blocks = list(index.best_blocks(files, list(counts), max(CANDIDATE_BLOCKS, 2 * sessions))) if counts else []
-    if not counts or not blocks:
-        return Ranking([], frozenset())
+            total = Count(index.passage_count, len(index.ids))
+            counts = _rarest({term: Count(*index.frequency(term)) for term in terms})
+            blocks = _best_blocks(index, files, counts, total, max(CANDIDATE_BLOCKS, 2 * sessions))
+            candidates = Candidates([lines for _, _, lines in blocks])
 
-    needles = [_needle(f" {term} ", term, count, totals, 1) for term, count in counts.items()]
-    for prefix in dict.fromkeys(f" {term[:PREFIX]}" for term in terms[:TERMS_USED] if len(term) > 3 and term.isalpha()):
-        # It is at least as common as the terms that it stands for, which were counted over the whole index.
-        known = (count for term, count in counts.items() if f" {term}".startswith(prefix))
-        needles.append(_needle(prefix, "", max(_frequency(prefix, blocks), *known, (0, 0)), totals, PREFIX_SHARE))
-
-    usual = sum(len(lines) for _, _, lines in blocks) / sum(lines.count("\n") + 1 for _, _, lines in blocks)
-    periods, hits, matches = periods_in(text), [], set()
-    for signature, first, lines in blocks:
-        session = SavedSession(*files[signature])
-        bonus = DATE_BONUS * nearness(periods, session.date) if periods else 0
-        for number, score, matched in _score(lines, needles, usual):
-            hits.append(Hit(score + bonus, session, first + number))
-            matches.add(matched)
-    if strict and not is_particular(text, terms, matches):
+    scored = list(candidates.score(counts, terms[:TERMS_USED], total)) if counts and blocks else []
+    if strict and not is_particular(text, terms, {passage.terms for passage in scored}):
         return Ranking([], frozenset())
+    periods = periods_in(text)
+    owners = [SavedSession(*files[signature]) for signature, _, _ in blocks]
+    bonus = [DATE_BONUS * nearness(periods, session.date) if periods else 0 for session in owners]
+    hits = [Hit(score + bonus[block], owners[block], blocks[block][1] + at) for block, at, score, _ in scored]
     hits.sort(key=lambda hit: (hit.score, hit.session.file, -hit.passage), reverse=True)
     return Ranking(hits, frozenset(counts))
 
 
-def _frequency(needle: str, blocks: list[tuple[int, int, str]]) -> tuple[int, int]:
-    counts = [lines.count(needle) for _, _, lines in blocks]
-    return sum(counts), len(counts) - counts.count(0)
-
-
-def _rarest(counts: dict[str, tuple[int, int]]) -> dict[str, tuple[int, int]]:
+def _rarest(counts: dict[str, Count]) -> dict[str, Count]:
     """A long prompt, such as a stack trace, comes down to its most telling terms."""
-    known = sorted((count, term) for term, count in counts.items() if count[0])
+    known = sorted((count, term) for term, count in counts.items() if count.passages)
     return {term: count for count, term in known[:TERMS_USED]}
 
 
-def _needle(text: str, term: str, counts: tuple[int, int], totals: tuple[int, int], share: float) -> Needle:
-    in_passages, in_blocks = (
-        share * math.log(1 + (max(total - count, 0) + 0.5) / (count + 0.5))
-        for count, total in zip(counts, totals, strict=True)
-    )
-    return Needle(text, term, in_passages, (in_passages + in_blocks) / 2)
-
-
-def _score(block: str, needles: list[Needle], usual_length: float) -> Iterator[tuple[int, float, tuple[str, ...]]]:
-    """Each passage that matches or is next to one: its number, its score and the terms that it has."""
-    present = [needle for needle in needles if needle.text in block]
-    if not any(needle.term for needle in present):
-        return
-    lines = block.split("\n")
-    own = [0.0] * (len(lines) + 1)  # the spare one is the neighbour of both ends
-    matched: dict[int, tuple[str, ...]] = defaultdict(tuple)
-    together = 0.0
-    for text, term, weight, block_weight in present:
-        numbers = [number for number, line in enumerate(lines) if text in line]
-        together += block_weight * len(numbers) * (BLOCK_K1 + 1) / (len(numbers) + BLOCK_K1)
-        for number in numbers:
-            own[number] += weight * (K1 + 1) / (1 + K1 * (1 - B + B * len(lines[number]) / usual_length))
-            if term:
-                matched[number] += (term,)
-    for number in range(len(lines)):
-        if score := own[number] + NEIGHBOUR_SHARE * (own[number - 1] + own[number + 1]):
-            yield number, score + BLOCK_SHARE * together, matched[number]
+def _best_blocks(
+    index: Index, files: Files, counts: dict[str, Count], total: Count, limit: int
+) -> list[tuple[int, int, str]]:
+    """FTS5 gives no weight to a term that half of the blocks have, yet spends most of its time on it."""
+    rare = [term for term, count in counts.items() if count.blocks < total.blocks / 2]
+    blocks = list(index.best_blocks(files, rare, limit)) if rare else []
+    if len(blocks) < limit and len(rare) < len(counts):
+        return list(index.best_blocks(files, list(counts), limit))
+    return blocks

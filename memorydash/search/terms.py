@@ -12,10 +12,10 @@ import Stemmer
 from memorydash.search.vocabulary import CHINESE_FILLERS, CHINESE_PARTICLES, EVERYDAY, IRREGULAR, STOPWORDS
 
 CJK = "\u3040-\u30ff\u3400-\u4dbf\u4e00-\u9fff\uac00-\ud7a3\uf900-\ufaff\U00020000-\U0003134f"
-WORD = re.compile(rf"[{CJK}]+|[^\W{CJK}]+(?:[./-][^\W{CJK}]+)*")
+# Bounded, since words are cached.
+WORD = re.compile(rf"[^\W{CJK}]{{1,64}}(?:[./-][^\W{CJK}]{{1,64}}){{0,12}}|[{CJK}]{{1,200}}")
 WIDE = re.compile(f"[{CJK}]")
 PART = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[^\W\dA-Z_]+|\d+")
-LONGEST_WORD = 120
 
 _stemmer = Stemmer.Stemmer("english", 0)
 _stemming = threading.Lock()
@@ -35,9 +35,9 @@ def query_terms(text: str, *, strict: bool) -> list[str]:
 
 
 def word_terms(word: str) -> tuple[str, ...]:
-    if WIDE.match(word):
+    if not word.isascii() and WIDE.match(word):
         return (*word, *map("".join, pairwise(word)))
-    return _latin_terms(word[:LONGEST_WORD])
+    return _latin_terms(word)
 
 
 def is_identifier(term: str) -> bool:
