@@ -66,7 +66,7 @@ def crowd(server: Server, seed: int) -> None:
     busy = [Stage(server, seed + number, *SHAPES["20 sessions"]) for number in range(4)]
     large = Stage(server, seed, *SHAPES["5,000 in one checkpoint"])
     slow = Stage(server, seed, *SHAPES["20 sessions"])
-    (slow.project.hub / ".git/info/attributes").write_text("*.md filter=slow\n")
+    (slow.project.hub / ".git/info/attributes").write_text("*_dsh-*.md filter=slow\n")
     slow.project.git("config", "--global", "filter.slow.clean", "sleep 1; cat")
     slow.chat()
 
