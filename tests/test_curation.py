@@ -55,7 +55,7 @@ def test_a_deletion_an_edit_a_skip_a_move_and_a_rename_all_hold(project, lose):
     project.mh("goto", "main")
     for number in (5, 6):
         lose()
-        log.clock += 60
+        log.clock += 90_000
         log.chat(number)
         project.save()
     project.tool("mh_save")
@@ -127,6 +127,61 @@ def test_an_editor_that_writes_back_an_old_copy_deletes_nothing_newer(project):
     assert project.turns() == [("q1", "edited"), ("q2", "a2")]
 
 
+def test_an_editor_that_saves_under_the_name_it_opened_leaves_one_file(project):
+    log = project.log(clock=1_796_119_200).chat(1)
+    project.save()
+    opened, buffer = project.file(), project.file().read_text()
+    log.clock += 90_000
+    log.chat(2)
+    project.save()
+    opened.write_text(buffer.replace("a1", "edited"))
+    project.save()
+    assert project.turns() == [("q1", "edited"), ("q2", "a2")]
+    assert project.git("status", "--porcelain") == ""
+
+
+def test_a_file_in_two_encodings_is_named_and_not_garbled(project):
+    log = project.log().turn("数据库用什么？ café — ok", "我们决定使用 SQLite")
+    project.save()
+    project.file().write_bytes(mixed := project.file().read_bytes() + b"caf\xe9\n")
+    log.chat(2)
+    assert "Save it as UTF-8" in project.refused("/hooks/turn-end")
+    assert project.file().read_bytes() == mixed
+
+
+def test_what_a_person_wrote_outlives_a_summary(project):
+    project.log().chat(1)
+    project.save()
+    project.file().write_text("MY REMARK\n\n" + project.file().read_text())
+    project.tool("mh_save", summary="Summary.")
+    project.file().write_text(project.file().read_text().replace("Summary.", "BY HAND"))
+    project.tool("mh_save")
+    assert parse(project.file().read_text()).lead == "MY REMARK"
+    assert "BY HAND" in project.git("log", "-p")
+
+
+def test_reverting_a_summary_brings_back_all_that_it_replaced(project):
+    log = project.log(clock=1_796_119_200).chat(1)
+    project.save()
+    log.chat(2)
+    project.tool("mh_save", summary="Summary.")
+    project.git("revert", "--no-edit", "HEAD")
+    log.chat(3)
+    project.save()
+    assert project.turns() == pairs(1, 2, 3)
+
+
+def test_putting_back_keeps_the_edit_and_the_title_follows_what_is_kept(project, person):
+    project.log().chat(1, 2).event("session/title", {"title": "About q1", "source": {"kind": "provider"}})
+    project.save()
+    project.mh("edit", project.ref(), "-x", "1", "--agent", "edited")
+    for keep, title in (("no", "q2"), ("yes", "About q1")):
+        person.post("/sessions/s1/curate/", {"id": exchange_id(person, 1), "keep": keep})
+        project.save()
+        assert Session.objects.get().title == title
+    assert project.turns() == [("q1", "edited"), ("q2", "a2")]
+
+
 def test_git_revert_is_curation_too(project, person):
     log = project.log(clock=1_796_119_200).chat(1, 2)
     project.save()
@@ -195,10 +250,10 @@ def test_leaving_out_works_before_a_save_on_the_only_exchange_and_below_a_summar
     assert project.files() == []
     project.save()
     leave_out(2)
-    assert project.files() == []
-    log.chat(3)
+    assert project.turns() == []
+    log.chat(3).user("q4")
     project.tool("mh_save", summary="Summary.")
-    log.chat(4, 5)
+    log.assistant("a4").chat(5)
     project.save()
     leave_out(4)
     assert "q4" not in project.file().read_text()
@@ -241,7 +296,7 @@ def test_in_any_interleaving_nothing_kept_is_lost_or_doubled_and_nothing_deleted
         checkpoint, file = project.ref().split("/")
         editable, at = curate.parse(project.file().read_text()).editable, rng.randrange(len(in_file) or 1)
         if action == "turn":
-            log.clock += rng.choice([0, 90])
+            log.clock += rng.choice([0, 90_000])
             log.chat(step)
             kept[step] = (f"q{step}", f"a{step}")
         elif action == "grow" and not summarised:

@@ -72,6 +72,8 @@ def test_a_global_hub_is_loaded_and_not_saved_into_until_agreed(new_project, own
     project.log().chat(1)
     assert "shared" in project.save()["reason"]
     assert "Agree" in project.refused("/tools/mh_save")
+    form = {"id": person.get("/sessions/s1/dialog/").text.split('name="id" value="')[1].split('"')[0], "keep": "yes"}
+    assert person.post("/sessions/s1/curate/", form).status_code == 409
     assert len(shared.files()) == 1
     assert Session.objects.get().workspace.path == str(project.path)
     person.post("/sessions/s1/agree/")

@@ -95,7 +95,7 @@ def test_a_failed_save_leaves_the_last_one_is_shown_and_is_made_up(project, pers
     project.save()
     before = project.file().name, project.file().read_bytes()
     (project.hub / ".git/HEAD.lock").touch()
-    log.clock += 600
+    log.clock += 90_000
     log.chat(2)
     assert "HEAD.lock" in project.refused("/hooks/turn-end")
     assert (project.file().name, project.file().read_bytes()) == before

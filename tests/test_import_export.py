@@ -51,6 +51,14 @@ def test_import_brings_back_nothing_that_was_deleted_or_paused(project, configur
     assert project.files() == [project.file("unsaved")]
 
 
+def test_import_keeps_the_skips_of_the_old_plugins_files(project):
+    for name in ("one", "two"):
+        project.log(name).chat(1)
+        project.mh("skip", "main/" + project.save_as_old_plugin(name, *pairs(1))["file"])
+    command("import", project.path)
+    assert set(json.loads(project.mh("load", "--json"))["skipped"]) == {project.ref("one"), project.ref("two")}
+
+
 def test_one_corrupt_log_is_named_and_the_rest_are_imported(project):
     project.log("good").chat(1)
     project.log("bad").chat(2).write_bytes(b"junk\n")

@@ -25,7 +25,7 @@ def test_a_kill_at_any_moment_leaves_a_whole_file_and_the_next_save_works(server
             project.save()
 
     def turn(number):
-        log.clock += rng.choice([0, 90])  # half of the saves also rename the file
+        log.clock += rng.choice([0, 90_000])  # half of the saves also rename the file
         log.chat(number)
 
     for count in range(1, 3 * KILLS, 3):

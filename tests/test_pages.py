@@ -2,6 +2,7 @@
 
 import os
 import re
+from contextlib import suppress
 from datetime import date
 
 import pytest
@@ -23,6 +24,8 @@ def test_every_view_renders_in_every_state_whole_and_as_a_fragment(new_project, 
         project.mh("rm", "main", "--force")
     if state == "broken":
         (project.hub / "skip.toml").write_text("[")
+        with suppress(OSError):  # macOS has no such names
+            project.put("x", ("q", "a")).with_name(os.fsdecode(b"caf\xe9.md")).touch()
         project.log().write_bytes(b"junk\n")
     if state == "saved":
         project.log().chat(1)

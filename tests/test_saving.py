@@ -18,8 +18,14 @@ def test_a_turn_is_committed_once_and_the_next_session_gets_it(project):
     assert project.commits() == before + 1
     log.clock += 600
     log.chat(2)
-    assert project.save()["file"] > answer["file"]
-    assert project.turns() == pairs(1, 2)
+    assert project.save()["file"] == answer["file"]
+    project.log("meanwhile", clock=log.clock + 120).chat(9)
+    project.save("meanwhile")
+    log.clock += 600
+    log.chat(3)
+    project.save()
+    assert project.files()[-1] == project.file()
+    assert project.turns() == pairs(1, 2, 3)
     assert project.git("status", "--porcelain") == ""
     assert "a2" in project.start()["text"]
 
@@ -127,7 +133,7 @@ def test_a_checkpoint_is_named_exactly_or_by_its_slug(project):
     project.log().chat(1)
     assert "main, api-v2, 2024-plan, 2, my-work" in project.refused("/tools/mh_save", arguments={"checkpoint": "api"})
     assert project.files() == []
-    for given_name, name in (("2", "2"), ("My Work", "my-work")):
+    for given_name, name in (("2", "2"), ("My Work", "my-work"), ("API v2", "api-v2"), ("2024.plan", "2024-plan")):
         project.tool("mh_save", checkpoint=given_name)
         assert project.ref().startswith(f"{name}/")
 
@@ -222,6 +228,14 @@ def test_the_old_plugins_file_is_taken_over_with_its_curation(project):
     assert len(project.files()) == 1
     assert json.loads(project.mh("load", "--json"))["skipped"] == [project.ref(name)]
     assert project.git("status", "--porcelain") == ""
+
+
+def test_an_old_file_full_of_secrets_is_not_doubled(project):
+    turn = ("DB_PASSWORD=Zx9kq2026", "I set DB_PASSWORD=Zx9kq2026")
+    project.save_as_old_plugin("s1", turn)
+    project.log().turn(*turn)
+    project.save()
+    assert project.turns() == [("DB_PASSWORD=[masked secret]", "I set DB_PASSWORD=[masked secret]")]
 
 
 def test_the_old_plugins_file_for_a_colliding_id_is_left_alone(project):

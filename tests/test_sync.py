@@ -79,3 +79,23 @@ def test_uncommitted_edits_and_a_missing_remote_are_named(project, remote, sync)
     assert project.file().read_text() == "by hand"
     remote.rename(remote.with_name("moved"))
     assert "git fetch failed" in sync()
+
+
+@pytest.mark.parametrize("action", ["skip", "rm"])
+def test_a_teammates_decision_holds_while_the_session_goes_on(project, teammate, sync, action):
+    teammate.mh(action, teammate.ref())
+    sync("t1")
+    project.log(clock=4e9).chat(*range(1, 40))
+    project.save()
+    assert ("Both sides changed" in sync()) == (action == "rm")
+    sync("t1")
+    assert teammate.start()["text"] == ""
+
+
+@pytest.mark.parametrize(("change", "name"), [("rm", "main"), ("rename", "renamed")])
+def test_the_current_checkpoint_survives_being_emptied_or_renamed(project, teammate, sync, change, name):
+    teammate.mh(*(["rm", teammate.ref()] if change == "rm" else ["rename", "main", name]))
+    sync("t1")
+    sync()
+    project.log("s2").chat(3)
+    assert project.save("s2")["checkpoint"] == name

@@ -48,7 +48,7 @@ def test_a_search_hit_can_be_loaded_alone_even_after_a_rename(project):
     log = project.log("old", clock=1_796_119_200).turn("Walrus?", "Tusks.")
     project.save("old")
     hit = re.search(r"1\. (\S+)", project.search("walrus"))[1]
-    log.clock += 600
+    log.clock += 90_000
     log.chat(2)
     project.save("old")
     context = project.tool("mh_load", sessions=[hit])["context"]

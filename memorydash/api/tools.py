@@ -48,7 +48,8 @@ def mh_status(caller: Caller) -> Answer:
         f"Hub: {catalog.hub}" + (" (shared with other projects)" if place.needs_consent else ""),
         f"Current checkpoint: {catalog.current.name}" if catalog.current else catalog.why_no(None),
         f"Loads: {_some([checkpoint.name for checkpoint in catalog.loaded]) or 'nothing'} ({loaded:,} sessions)",
-        f"In all: {len(catalog.checkpoints):,} checkpoints, {catalog.total:,} sessions, {len(catalog.skips):,} skipped",
+        f"In all: {len(catalog.checkpoints):,} checkpoints, {catalog.total:,} sessions, "
+        f"{catalog.skipped.total():,} skipped",
     ]
     status = save_status(place)
     state = str(status.outcome) if status.outcome and status.outcome.saved else f"{status.state.label}."
@@ -99,7 +100,7 @@ def mh_checkpoint(caller: Caller, **arguments: Any) -> Answer:
     place.require_unpaused()
     place.require_consent()
     name = workspaces.create_checkpoint(place, **arguments)
-    return {"text": f"Created the checkpoint {name} and made it current. Call mh_save to save this session there."}
+    return {"text": f'Created {name} and made it current. To take this session there: mh_save, checkpoint "{name}".'}
 
 
 def _line(line: Line) -> str:

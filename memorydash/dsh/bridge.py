@@ -55,7 +55,7 @@ class Dialog:
 
 
 _dialogs: LRUCache[str, Dialog] = LRUCache(
-    CACHED_CHARACTERS, lambda dialog: min(dialog.log.characters + 2000, CACHED_CHARACTERS // 2)
+    CACHED_CHARACTERS, lambda dialog: min(dialog.log.characters + 2000, CACHED_CHARACTERS // 4)
 )
 _lock = threading.Lock()
 

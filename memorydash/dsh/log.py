@@ -19,7 +19,7 @@ from memorydash.files import Stamp, stamp
 NEWEST_FORMAT = 4
 LARGEST_DIALOG = 64 * 1024**2
 LAST_MOMENT = 250e9  # seconds; later ones have no date
-CACHED_CHARACTERS = 8_000_000
+CACHED_CHARACTERS = 1_000_000  # a larger log counts as a quarter of this, so that it is still kept
 
 
 @dataclass(frozen=True)
@@ -64,7 +64,7 @@ class Log:
 
 
 _logs: LRUCache[Path, Log] = LRUCache(
-    CACHED_CHARACTERS, lambda log: min(log.characters + len(log.position.rest) + 2000, CACHED_CHARACTERS // 2)
+    CACHED_CHARACTERS, lambda log: min(log.characters + len(log.position.rest) + 2000, CACHED_CHARACTERS // 4)
 )
 _lock = threading.Lock()
 

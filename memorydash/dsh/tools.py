@@ -73,7 +73,7 @@ TOOLS = {
         Tool(
             "mh_checkpoint",
             "Create a checkpoint and make it current, when the user starts a new stage of work. With no "
-            "arguments, the next stage of the hub's template. Call mh_save afterwards to take this session along.",
+            "arguments, the next stage of the hub's template. mh_save with its name takes this session along.",
             (
                 Field("name", "string", "The new checkpoint's name.", high=LONGEST_NAME),
                 Field("under", "string", "Make it a sub-checkpoint of this checkpoint.", high=LONGEST_NAME),

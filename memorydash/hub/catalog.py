@@ -4,6 +4,8 @@ import heapq
 import os
 import threading
 import tomllib
+from bisect import bisect_left, bisect_right
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -19,6 +21,7 @@ from memoryhub.hub import MhError
 
 from memorydash.errors import Refusal
 from memorydash.files import Stamp, decode, stamp, stays_inside
+from memorydash.hub.normalise import storable
 
 NAMES_IN_ERRORS = 30
 
@@ -37,12 +40,15 @@ class Checkpoint:
     def _listing(self) -> str:
         return "/".join(("", *self.files, ""))
 
-    def file_with_key(self, key: str) -> str | None:
+    def files_with_key(self, key: str) -> list[str]:
         """A search of one string: after each save, a table of 5,000 keys would take milliseconds to build."""
-        if (at := self._listing.rfind(f"_{key}.md/")) < 0:
-            return None
-        file = self._listing[self._listing.rfind("/", 0, at) + 1 : self._listing.index("/", at)]
-        return file if mh.session_key(file) == key else None
+        found, at = [], -1
+        while (at := self._listing.find(f"_{key}.md/", at + 1)) >= 0:
+            found.append(self._listing[self._listing.rfind("/", 0, at) + 1 : self._listing.index("/", at)])
+        return [file for file in found if mh.session_key(file) == key]
+
+    def has_between(self, first: str, last: str) -> bool:
+        return bisect_right(self.files, first) < bisect_left(self.files, last)
 
     @property
     def lineage(self) -> list[str]:
@@ -82,6 +88,13 @@ class Catalog:
         return sum(len(checkpoint.files) for checkpoint in self.checkpoints)
 
     @cached_property
+    def skipped(self) -> Counter[str]:
+        """How many sessions each checkpoint has skipped. The list may also name files that are gone."""
+        places = (name.rpartition("/") for name in self.skips)
+        files = {checkpoint.name: checkpoint.files for checkpoint in self.checkpoints}
+        return Counter(name for name, _slash, file in places if file in files.get(name, ()))
+
+    @cached_property
     def current(self) -> Checkpoint | None:
         return self.find(self.current_name)
 
@@ -94,7 +107,9 @@ class Catalog:
         """By exact name or its slug. mh's prefixes and numbers would guess, and save in the wrong place."""
         named = {checkpoint.name: checkpoint for checkpoint in reversed(self.checkpoints)}
         try:
-            return named.get(name) or named.get(".".join(mh.slugify(part) for part in name.split(".")))
+            return (
+                named.get(name) or named.get(".".join(map(mh.slugify, name.split(".")))) or named.get(mh.slugify(name))
+            )
         except MhError:
             return None
 
@@ -137,7 +152,7 @@ class Catalog:
         return (session for session in sessions if session.id not in self.skips)
 
     def with_key(self, key: str) -> SavedSession | None:
-        found = [SavedSession(c, file) for c in self.checkpoints if (file := c.file_with_key(key))]
+        found = [SavedSession(c, file) for c in self.checkpoints for file in c.files_with_key(key)]
         return max(found, key=itemgetter(1), default=None)
 
     def session(self, session_id: str) -> SavedSession:
@@ -211,7 +226,9 @@ def _list(path: str, name: str, created: str, now: Stamp | None) -> Checkpoint:
         elif now:
             with os.scandir(path) as entries:
                 for entry in entries:
-                    if entry.name.endswith(".md") and entry.is_file():
+                    if not entry.name.isascii() and storable(entry.name) != entry.name:
+                        notices.append(f"{storable(entry.path)} is left out: its name is not plain UTF-8 text.")
+                    elif entry.name.endswith(".md") and entry.is_file():
                         files.append(entry.name)
                     elif entry.is_dir(follow_symlinks=False):
                         subfolders.append(entry.name)

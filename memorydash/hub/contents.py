@@ -15,7 +15,7 @@ from memorydash.hub.catalog import SavedSession
 from memorydash.hub.document import Document, parse
 
 LARGEST_FILE = 128 * 1024 * 1024
-CACHED_CHARACTERS = 3_000_000
+CACHED_CHARACTERS = 1_200_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,7 +40,7 @@ def read_contents(hub: Path, session: SavedSession) -> Contents:
     if known and known.stamp == now:
         return known
     contents = Contents(decode(read_bytes(hub, session)), now)
-    if len(contents.text) < CACHED_CHARACTERS // 2:
+    if len(contents.text) < CACHED_CHARACTERS * 0.9:
         with _lock:
             _cache[path] = contents
     return contents

@@ -15,12 +15,13 @@ class Ledger:
     # The curated dialog that a summary replaced, as id, question, answer and model.
     folded: list[list[str]] = field(default_factory=list)
     folded_at: dict[str, int] = field(default_factory=dict)  # `seen`, when that summary was written
+    folded_lead: str = ""
+    set_aside: dict[str, list[str]] = field(default_factory=dict)  # as they were when left out in the tab
     source: str = ""  # as in the file's preamble
     path: str = ""  # from the hub; empty while there is no file
     digest: str = ""  # of the file as last committed
     replaced: list[str] = field(default_factory=list)  # digests of the versions that we wrote over
     placed_in: str = ""  # the checkpoint's creation stamp, while no one has chosen the place
-    emptied: bool = False  # the file is gone because every exchange was left out
 
 
 def read_ledger(hub: Path, key: str) -> Ledger:

@@ -8,8 +8,11 @@ from pathlib import Path
 from django.utils.translation import gettext as _
 
 from memorydash.errors import Refusal
+from memorydash.files import stays_inside
+from memorydash.hub.catalog import Checkpoint, read_catalog
 from memorydash.hub.git import Git, GitError
-from memorydash.hub.writer import writing
+from memorydash.hub.structure import set_current
+from memorydash.hub.writer import Writer, writing
 
 
 @dataclass(frozen=True)
@@ -31,6 +34,13 @@ def standing(git: Git) -> Standing | None:
         return Standing(branch, int(git.text("rev-list", "--count", "HEAD")), 0)
     ahead, behind = git.text("rev-list", "--left-right", "--count", f"HEAD...{remote}").split()
     return Standing(branch, int(ahead), int(behind))
+
+
+def is_published(git: Git, path: str) -> bool:
+    """Git follows a file by its name, and would lose a teammate's deletion or skip across a rename."""
+    if "remote.origin.url" not in git.config or not (remote := _remote_tip(git, _branch(git))):
+        return False
+    return bool(git.text("ls-tree", "--name-only", remote, "--", path))
 
 
 def fetch(git: Git) -> None:
@@ -60,10 +70,22 @@ def sync(hub: Path, timeout: float) -> None:
             if not remote or git.text("rev-list", "--max-count=1", f"{remote}..{local}"):
                 git.run("update-ref", f"refs/memorydash/before-sync/{time.time_ns()}", local)
             git.run("update-index", "-q", "--refresh")
+            current = read_catalog(hub).current
             git.run("reset", "--quiet", "--keep", folded)
+        if current:
+            _keep_current(writer, current)
     if folded != remote:
         git.run("push", "--quiet", "--no-follow-tags", "--no-signed", "origin", f"{folded}:refs/heads/{branch}")
         git.run("update-ref", f"refs/remotes/origin/{branch}", folded)
+
+
+def _keep_current(writer: Writer, current: Checkpoint) -> None:
+    """A teammate may have renamed it, or emptied it, and git removes an empty folder."""
+    same = [c for c in read_catalog(writer.hub).checkpoints if c.created == current.created]
+    if not same and stays_inside(current.path, writer.hub):
+        Path(current.path).mkdir(parents=True, exist_ok=True)
+    elif same and current.name not in (checkpoint.name for checkpoint in same):
+        set_current(writer, same[0].name)
 
 
 def _merge(git: Git, local: str, remote: str) -> str:

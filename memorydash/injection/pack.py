@@ -15,7 +15,7 @@ from memorydash.search.passages import Passage
 # Given the ids of the sessions that are already in, the passages to add, best first.
 type Recall = Callable[[set[str]], Iterable[tuple[SavedSession, int, Passage]]]
 
-LEFT_OUT = "{:,} more saved sessions are not here in full. Use mh_search to find what they hold."
+LEFT_OUT = "Saved sessions left out or cut: {:,}. Use mh_search to find what they hold."
 SMALLEST_CUT = 100 * QUARTERS
 MISFITS_TRIED = 8
 NOTICES = 10

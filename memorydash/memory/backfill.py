@@ -16,11 +16,12 @@ from memorydash.dsh.log import read_header, read_log
 from memorydash.errors import Refusal
 from memorydash.hub.git import Git
 from memorydash.hub.history import History
-from memorydash.hub.ledger import write_ledger
 from memorydash.hub.writer import writing
 from memorydash.memory.place import Caller, Place, locate
+from memorydash.memory.plan import Plan, carry_out, plan_save
 from memorydash.memory.records import note_session, stored_workspace
-from memorydash.memory.stored import Plan, Stored
+from memorydash.memory.save import title_of
+from memorydash.memory.stored import Stored
 from memorydash.models import SaveState, Session
 
 type Progress = Callable[[int, int], None]
@@ -59,15 +60,11 @@ def import_sessions(place: Place, homes: Iterable[str], *, dry_run: bool, progre
 
     with writing(place.require_hub(), place.settings.child_timeout) as writer:
         plans = _plan(place, dialogs, writer.git, report)
-        changes = [change for _there, _stored, plan in plans for change in plan.changes]
-        if also := [path for _there, _stored, plan in plans for path in plan.also]:
-            writer.commit(f"import: {len(report.saved)} dsh sessions", changes, also=also)
-        for _there, stored, plan in plans:
-            if plan.ledger != stored.ledger:
-                write_ledger(writer.hub, stored.key, plan.ledger)
+        carry_out(writer, f"import: {len(report.saved)} dsh sessions", [plan for _there, plan in plans])
     with transaction.atomic():
         workspace = stored_workspace(place)
-        for there, stored, plan in plans:
+        for there, plan in plans:
+            stored = plan.stored
             if plan.changes and stored.dialog.said:
                 dialog, ended = stored.dialog, datetime.fromtimestamp(stored.dialog.said[-1].last.time)
                 state = {
@@ -76,15 +73,15 @@ def import_sessions(place: Place, homes: Iterable[str], *, dry_run: bool, progre
                     "saved": datetime.now(),
                     "log_size": dialog.log.size,
                 }
-                note_session(replace(there, workspace=workspace), title=dialog.title, active=ended, **state)
+                note_session(
+                    replace(there, workspace=workspace), title=title_of(dialog, stored.draft), active=ended, **state
+                )
     return report
 
 
-def _plan(
-    place: Place, dialogs: list[tuple[Place, Dialog]], git: Git, report: Report
-) -> list[tuple[Place, Stored, Plan]]:
+def _plan(place: Place, dialogs: list[tuple[Place, Dialog]], git: Git, report: Report) -> list[tuple[Place, Plan]]:
     catalog, history = place.catalog(), History(git)
-    plans: dict[str, tuple[Place, Stored, Plan]] = {}
+    plans: dict[str, tuple[Place, Plan]] = {}
     for there, dialog in dialogs:
         try:
             stored = Stored(there, dialog, catalog, git, history)
@@ -93,13 +90,13 @@ def _plan(
                 continue
             stored.withheld.also_saved = plans
             stored.draft.extend(stored.withheld)
-            plan = stored.plan(None, chosen=False)
+            plan = plan_save(stored)
         except Refusal as refusal:
             report.problems.append(str(refusal))
             continue
         if plan.saved:
-            plans[stored.id] = there, stored, plan
-    report.saved = [plan.saved.id for _there, _stored, plan in plans.values() if plan.saved and plan.changes]
+            plans[stored.id] = there, plan
+    report.saved = [plan.saved.id for _there, plan in plans.values() if plan.saved and plan.changes]
     report.unchanged = len(plans) - len(report.saved)
     return list(plans.values())
 

@@ -5,7 +5,7 @@ from typing import Literal
 
 from memorydash.dsh.bridge import Dialog, pi_transcript
 from memorydash.hub.document import Exchange
-from memorydash.memory.curation import Draft, Withheld
+from memorydash.memory.draft import Draft, Withheld
 from memorydash.memory.place import Place
 from memorydash.memory.save import Outcome, dialog_of, outcome_of, why_not_automatic
 from memorydash.memory.stored import Stored
@@ -41,7 +41,16 @@ class Live:
             elif said.id in folded and said.id not in self.draft.left_out:
                 rows.append(Row(said.id, number, folded[said.id], "summarised"))
             else:
-                rows.append(Row(said.id, number, said.exchange(), "left-out", self.withheld(said, 0)))
+                aside = self.draft.set_aside.get(said.id)
+                rows.append(
+                    Row(
+                        said.id,
+                        number,
+                        Exchange(*aside) if aside else said.exchange(),
+                        "left-out",
+                        self.withheld(said, 0),
+                    )
+                )
         return rows
 
 

@@ -1,6 +1,5 @@
 """A hub's checkpoints in figures, for the tools and the tab."""
 
-from collections import Counter
 from dataclasses import dataclass
 
 from memorydash.hub.catalog import Catalog, Checkpoint, SavedSession
@@ -31,7 +30,7 @@ def as_tree(catalog: Catalog) -> list[Checkpoint]:
 
 
 def describe(catalog: Catalog, checkpoints: list[Checkpoint]) -> list[Line]:
-    skipped = Counter(name.rpartition("/")[0] for name in catalog.skips)
     return [
-        Line(c, c is catalog.current, c in catalog.loaded, skipped[c.name], catalog.partners(c)) for c in checkpoints
+        Line(c, c is catalog.current, c in catalog.loaded, catalog.skipped[c.name], catalog.partners(c))
+        for c in checkpoints
     ]

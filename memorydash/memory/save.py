@@ -4,6 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 from datetime import datetime
 from enum import Enum, auto
+from pathlib import Path
 
 from django.utils.translation import gettext as _
 from django.utils.translation import ngettext
@@ -14,12 +15,15 @@ from memorydash.dsh.log import read_log
 from memorydash.dsh.masking import count_masks
 from memorydash.errors import Refusal, explained
 from memorydash.hub.catalog import SavedSession
+from memorydash.hub.document import Document
 from memorydash.hub.ledger import read_ledger, write_ledger
 from memorydash.hub.naming import session_key
 from memorydash.hub.writer import ChangedMeanwhile, Writer, writing
+from memorydash.memory.draft import Draft
 from memorydash.memory.place import Caller, Place, locate
+from memorydash.memory.plan import Plan, carry_out, plan_save
 from memorydash.memory.records import if_possible, note_session
-from memorydash.memory.stored import Plan, Stored
+from memorydash.memory.stored import Stored, digest
 from memorydash.memory.withheld import Withholding
 from memorydash.models import SaveState
 
@@ -40,6 +44,7 @@ class Outcome:
     masked: int = 0
     summary: bool = False
     changed: bool = False
+    title: str = ""
 
     @property
     def held(self) -> str:
@@ -74,13 +79,15 @@ def save(caller: Caller, by: By, *, checkpoint: str | None = None, summary: str 
             return None
         stored.draft.extend(stored.withheld)
         if by is By.TURN:
-            return stored.plan(None, chosen=False)
+            return plan_save(stored)
         if summary is not None:
             stored.draft.summarise(stored.dialog.clean(summary))
         else:
             stored.draft.restore_dialog()
         follows_current = stored.catalog.current if stored.placed_automatically else None
-        return stored.plan(follows_current if checkpoint is None else stored.catalog.named(checkpoint), chosen=True)
+        return plan_save(
+            stored, follows_current if checkpoint is None else stored.catalog.named(checkpoint), chosen=True
+        )
 
     outcome = _recorded(place, change, automatic=by is By.TURN)
     if by is not By.TURN and outcome.state is SaveState.DELETED:
@@ -98,12 +105,16 @@ def curate(caller: Caller, exchange_id: str, *, keep: bool) -> None:
             raise Refusal(_("This session was deleted from the hub. Save it first to bring it back."), 409)
         if not any(said.id == exchange_id for said in stored.dialog.said):
             raise Refusal(_("This session has no such exchange."), 404)
+        if stored.dialog.log.header.subagent:
+            raise Refusal(f"{SaveState.SUBAGENT.label}.", 409)
         if keep:
+            if not stored.saved:
+                place.require_consent()
             stored.draft.extend(stored.withheld)
             stored.draft.put_back(exchange_id)
         else:
             stored.draft.leave_out(exchange_id)
-        return stored.plan(None, chosen=False)
+        return plan_save(stored)
 
     place = locate(caller)
     _write(place, dialog_of(place), change)
@@ -131,7 +142,16 @@ def outcome_of(stored: Stored, saved: SavedSession | None, *, changed: bool = Fa
     draft = stored.draft
     masked = sum(count_masks(text) for _id, exchange in draft.entries for text in exchange) + count_masks(draft.lead)
     state = SaveState.SAVED if saved else SaveState.EMPTY
-    return Outcome(state, saved, len(draft.entries), masked, draft.summarised is not None, changed)
+    return Outcome(
+        state, saved, len(draft.entries), masked, draft.summarised is not None, changed, title_of(stored.dialog, draft)
+    )
+
+
+def title_of(dialog: Dialog, draft: Draft) -> str:
+    """The harness's title comes from the first prompt, so it is used only while that is kept."""
+    if dialog.said and dialog.said[0].id not in draft.left_out and dialog.log.title:
+        return dialog.title
+    return Document(tuple(entry.exchange for entry in draft.folded or draft.entries)).title
 
 
 def _recorded(place: Place, change: Callable[[Stored], Plan | None], *, automatic: bool) -> Outcome:
@@ -157,8 +177,8 @@ def _recorded(place: Place, change: Callable[[Stored], Plan | None], *, automati
     fields: dict[str, object] = {"state": outcome.state, "detail": "", "log_size": dialog.log.size}
     if outcome.saved:
         fields["saved"] = datetime.now()
-    if not place.pauses or outcome.saved:
-        fields["title"] = dialog.title
+    if outcome.saved or not place.pauses:
+        fields["title"] = outcome.title if outcome.saved else dialog.title
     with if_possible([]):
         note_session(place, **fields)
     return outcome
@@ -169,11 +189,11 @@ def _write(place: Place, dialog: Dialog, change: Callable[[Stored], Plan | None]
         stored = Stored(place, dialog, place.catalog(), writer.git)
         if not (plan := change(stored)):
             return Outcome(SaveState.DELETED)
-        if plan.changes or plan.also:
-            where = f"{plan.saved.file} -> {plan.saved.checkpoint.name}" if plan.saved else f"{stored.key} left out"
-            writer.commit(f"save: {where}", plan.changes, also=plan.also)
-        if plan.ledger != stored.ledger:
-            write_ledger(writer.hub, stored.key, plan.ledger)
+        # An edit by hand that a summary or the dialog is about to replace must be in git first.
+        replaces_text = stored.draft.lead != stored.document.lead
+        if stored.saved and replaces_text and digest(stored.data) != stored.ledger.digest:
+            writer.commit(f"curate: edit {stored.saved.file}", [], also=[Path(stored.saved.path)])
+        carry_out(writer, f"save: {plan.saved and plan.saved.id}", [plan])
         place.catalog()  # listed now, while nobody waits, rather than at the next session's start
         return outcome_of(stored, plan.saved, changed=bool(plan.changes))
 

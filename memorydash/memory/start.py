@@ -98,7 +98,7 @@ def _pack(place: Place, prompt: str, budget: int) -> Part:
         (session for session in catalog.loadable(catalog.loaded) if session != own),
         partial(read_contents, catalog.hub),
         room=room,
-        total=catalog.total - bool(own),
+        total=catalog.total - catalog.skipped.total() - bool(own and own.id not in catalog.skips),
         recall=recalled if prompt and settings.recall_share else None,
         share=room * settings.recall_share // 100,
         elsewhere=len(scope) > len(catalog.loaded),

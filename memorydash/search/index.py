@@ -31,7 +31,7 @@ FORMAT = 1  # raise it when terms or passages change
 BLOCK = 32
 SHIFT = 20  # a row's id is its file's id, then the number of its first passage
 SCHEMA = f"""
-    PRAGMA journal_mode=WAL; PRAGMA synchronous=NORMAL; PRAGMA secure_delete=FAST; PRAGMA cache_size=-1500;
+    PRAGMA journal_mode=WAL; PRAGMA synchronous=NORMAL; PRAGMA secure_delete=FAST; PRAGMA cache_size=-400;
     CREATE TABLE IF NOT EXISTS files (id INTEGER PRIMARY KEY, signature INTEGER UNIQUE, passages INTEGER);
     CREATE VIRTUAL TABLE IF NOT EXISTS blocks USING fts5(terms, tokenize="ascii tokenchars '_'");
     CREATE VIRTUAL TABLE IF NOT EXISTS vocabulary USING fts5vocab(blocks, row);

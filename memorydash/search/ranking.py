@@ -8,11 +8,12 @@ from memorydash.search.dates import nearness, periods_in
 from memorydash.search.index import Files, Index
 from memorydash.search.relevance import is_particular
 from memorydash.search.scoring import Candidates, Count
-from memorydash.search.terms import is_wide, query_terms
+from memorydash.search.terms import query_terms
 
 SCORED_WHOLE = 80  # up to this many files, every block is scored; above it, FTS5 picks the candidates
 CANDIDATE_BLOCKS = 40
 TERMS_CONSIDERED, TERMS_USED = 200, 16
+SHORT_QUERY = 4
 DATE_BONUS = 9.0  # about two rare terms
 
 
@@ -34,8 +35,9 @@ def rank(index: Index, files: Files, text: str, *, strict: bool, sessions: int =
     if len(terms) > TERMS_CONSIDERED:
         terms = terms[: TERMS_CONSIDERED // 2] + terms[-TERMS_CONSIDERED // 2 :]
     with index.lock:
-        if not strict and terms and len(terms[-1]) > 2 and not is_wide(terms[-1]):
-            terms[-1:] = index.completions(terms[-1])  # it may be half typed
+        if not strict and len(terms) <= SHORT_QUERY:
+            # A word that the hub lacks may be half typed or cut short, as postgres is.
+            terms = [word for term in terms for word in (index.completions(term) if len(term) > 2 else [term])]
         if len(files) <= SCORED_WHOLE:
             blocks = list(index.all_blocks(files))
             candidates = Candidates([lines for _, _, lines in blocks])

@@ -57,7 +57,7 @@ def _telling(word: str) -> Iterator[str]:
         yield from ("".join(pair) for pair in pairwise(word) if not set(pair) & set(CHINESE_PARTICLES))
 
 
-@lru_cache(maxsize=20_000)
+@lru_cache(maxsize=16_000)
 def _latin_terms(word: str) -> tuple[str, ...]:
     if not word.isascii():
         word = "".join(c for c in unicodedata.normalize("NFKD", word) if not unicodedata.combining(c))

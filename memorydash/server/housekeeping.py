@@ -6,7 +6,7 @@ from collections.abc import Callable
 
 from django.db import connection
 
-from memorydash.dsh.masking import scanner
+from memorydash.dsh.secret_rules import scanner
 from memorydash.maps.pool import pool
 from memorydash.memory import configuration
 from memorydash.memory.catch_up import catch_up, save_missed

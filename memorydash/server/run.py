@@ -1,5 +1,6 @@
 """Serves on loopback until told to stop. One server per state folder."""
 
+import ctypes
 import gc
 import os
 import signal
@@ -28,6 +29,7 @@ from memorydash.server.state import secret_key
 
 USUAL_PORT = 8765
 THREADS = 64
+M_ARENA_MAX = -8
 
 
 class Workers:
@@ -60,9 +62,7 @@ def serve(port: int | None, *, idle_exit: float | None, ready: Callable[[str], N
         "asyncore_use_poll": True,
     }
     server = create_server(WSGIHandler(), sockets=[listener], _dispatcher=workers, **options)  # type: ignore[arg-type]
-    # A request gives up the interpreter at each stat, and would wait 5 ms each time for a busy thread.
-    sys.setswitchinterval(0.0002)
-    gc.freeze()
+    _tune_process()
     for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
         signal.signal(number, lambda *_: life.end())
     threading.Thread(target=server.run, name="waitress", daemon=True).start()
@@ -79,6 +79,15 @@ def serve(port: int | None, *, idle_exit: float | None, ready: Callable[[str], N
     if life.restart:
         how = ["--background"] if idle_exit else ["--no-browser"]
         os.execv(sys.executable, [sys.executable, "-P", "-m", "memorydash", "serve", f"--port={port}", *how])
+
+
+def _tune_process() -> None:
+    # A request gives up the interpreter at each stat, and would wait 5 ms each time for a busy thread.
+    sys.setswitchinterval(0.0002)
+    gc.freeze()
+    # glibc gives each thread a heap of its own and shrinks none, which added 100 MB over 10,000 requests.
+    if mallopt := getattr(ctypes.CDLL(None), "mallopt", None):
+        mallopt(M_ARENA_MAX, 1)
 
 
 def _take_over(lock: filelock.BaseFileLock) -> Address | None:
