@@ -4,8 +4,9 @@ from datetime import datetime
 from pathlib import Path
 from typing import Any
 
+from django import forms
 from django.contrib import admin
-from django.db import transaction
+from django.db import models, transaction
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.urls import URLPattern, URLResolver, path, reverse
@@ -53,10 +54,13 @@ class Site(admin.AdminSite):
 
 
 site = Site()
+# The admin's own number field is too narrow for a budget.
+WIDE_NUMBERS: Any = {models.IntegerField: {"widget": forms.NumberInput}}
 
 
 @admin.register(Configuration, site=site)
 class ConfigurationAdmin(admin.ModelAdmin):  # type: ignore[type-arg]
+    formfield_overrides = WIDE_NUMBERS
     fieldsets = [
         (
             _("Session start"),
@@ -98,6 +102,7 @@ class ConfigurationAdmin(admin.ModelAdmin):  # type: ignore[type-arg]
 class WorkspaceAdmin(admin.ModelAdmin):  # type: ignore[type-arg]
     list_display = ["path", "paused", "hub_path"]
     search_fields = ["path"]
+    formfield_overrides = WIDE_NUMBERS
     fieldsets = [
         (None, {"fields": ["path", "paused", "hub_path", "notes_folder", "agreed_hub"]}),
         (

@@ -52,3 +52,12 @@ def test_running_maps_are_listed_and_can_be_stopped(person, project):
     person.post("/admin/maps/", {"hub": str(project.hub)})
     assert not child.alive
     assert "Resume" in person.get("/sessions/s1/map/?auto").text
+
+
+def test_two_workspaces_with_one_hub_and_other_options_do_not_fight_over_the_map(person, new_project, configure):
+    one, other = new_project("one"), new_project("other", hub=False)
+    configure(other, hub_path=str(one.hub), map_read_only=True)
+    for project in (one, other):
+        project.start(project.path.name)
+        assert "<iframe" in person.get(f"/sessions/{project.path.name}/map/").text
+    assert "Resume" in person.get("/sessions/one/map/?auto").text

@@ -107,12 +107,13 @@ def test_with_no_hub_one_click_makes_one(page, server):
     project = server.project()
     run("git", "init", "-q", project.path)
     project.start("s1")
+    project.log().chat(1)
     visit(page, server)
     button(page, "Retry").click()
     assert_accessible(page)
     button(page, "Create a hub here").click()
     expect(page.frame_locator("iframe").get_by_text("main").first).to_be_visible()
-    assert "main" in project.mh("status")
+    assert project.turns() == pairs(1)
     assert run("git", "status", "--porcelain", cwd=project.path) == project.git("status", "--porcelain") == ""
 
 

@@ -77,7 +77,6 @@ def test_a_global_hub_is_loaded_and_not_saved_into_until_agreed(new_project, own
     assert len(shared.files()) == 1
     assert Session.objects.get().workspace.path == str(project.path)
     person.post("/sessions/s1/agree/")
-    assert project.save()["saved"]
     assert shared.questions() == ["q1"]
 
 

@@ -61,7 +61,7 @@ def link(_body: Body) -> Body:
 
 
 def hello(body: Body) -> Body:
-    nonce, given = str(body.get("nonce"))[:200], str(body.get("proof"))[:200]
+    nonce, given = (value if isinstance(value := body.get(key), str) else "" for key in ("nonce", "proof"))
     if not secrets.compare_digest(given.encode(errors="replace"), life.address.proof("client", nonce).encode()):
         raise Refusal("The proof is wrong. Read server.json again.", 401)
     if life.build and life.build != build_on_disk():

@@ -10,7 +10,7 @@ import sys
 import tempfile
 import time
 from contextlib import closing, suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 import psutil
@@ -26,6 +26,7 @@ class MapOptions:
     read_only: bool
     budget: int | None
     ports: range
+    asked_by: str = field(compare=False)  # the workspace
 
 
 class Map:

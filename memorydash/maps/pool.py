@@ -40,8 +40,10 @@ class Pool:
         child.used = time.monotonic()
         return child
 
-    def was_evicted(self, hub: Path) -> bool:
-        return hub in self._evicted
+    def was_evicted(self, hub: Path, options: MapOptions) -> bool:
+        """Or replaced for another workspace that has the same hub and other options."""
+        child = self._maps.get(hub)
+        return hub in self._evicted or bool(child and child.alive and child.options.asked_by != options.asked_by)
 
     def evict(self, hub: Path) -> None:
         with self._lock:

@@ -17,10 +17,10 @@ from memorydash.errors import Refusal
 from memorydash.hub.git import Git
 from memorydash.hub.history import History
 from memorydash.hub.writer import writing
+from memorydash.memory.outcome import title_of
 from memorydash.memory.place import Caller, Place, locate
 from memorydash.memory.plan import Plan, carry_out, plan_save
 from memorydash.memory.records import note_session, stored_workspace
-from memorydash.memory.save import title_of
 from memorydash.memory.stored import Stored
 from memorydash.models import SaveState, Session
 

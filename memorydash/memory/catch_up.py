@@ -13,8 +13,9 @@ from django.db import connection
 
 from memorydash.dsh.homes import find_log
 from memorydash.errors import Refusal, explained
+from memorydash.memory.outcome import Outcome
 from memorydash.memory.place import Caller
-from memorydash.memory.save import By, Outcome, save
+from memorydash.memory.save import By, save
 from memorydash.models import SaveState, Session
 
 logger = logging.getLogger(__name__)

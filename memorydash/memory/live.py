@@ -6,8 +6,9 @@ from typing import Literal
 from memorydash.dsh.bridge import Dialog, pi_transcript
 from memorydash.hub.document import Exchange
 from memorydash.memory.draft import Draft, Withheld
+from memorydash.memory.outcome import Outcome, outcome_of, why_not_automatic
 from memorydash.memory.place import Place
-from memorydash.memory.save import Outcome, dialog_of, outcome_of, why_not_automatic
+from memorydash.memory.save import dialog_of
 from memorydash.memory.stored import Stored
 from memorydash.memory.withheld import Withholding
 from memorydash.models import SaveState

@@ -19,9 +19,11 @@ def keep_map(place: Place) -> str:
         return NO_HUB
     if child := pool.touch(place.hub, _options(place)):
         return child.name
-    return EVICTED if pool.was_evicted(place.hub) else STOPPED
+    return EVICTED if pool.was_evicted(place.hub, _options(place)) else STOPPED
 
 
 def _options(place: Place) -> MapOptions:
     settings = place.settings
-    return MapOptions(settings.map_read_only, settings.map_budget, parse_ports(settings.port_range))
+    return MapOptions(
+        settings.map_read_only, settings.map_budget, parse_ports(settings.port_range), place.workspace.path
+    )

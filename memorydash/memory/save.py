@@ -1,25 +1,21 @@
 """Saves a session. The turn-end hook, mh_save, /mh-save and the Save button all come here."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from datetime import datetime
 from enum import Enum, auto
 from pathlib import Path
 
 from django.utils.translation import gettext as _
-from django.utils.translation import ngettext
 
 from memorydash.dsh.bridge import Dialog, read_dialog
 from memorydash.dsh.homes import find_log
 from memorydash.dsh.log import read_log
-from memorydash.dsh.masking import count_masks
 from memorydash.errors import Refusal, explained
-from memorydash.hub.catalog import SavedSession
-from memorydash.hub.document import Document
 from memorydash.hub.ledger import read_ledger, write_ledger
 from memorydash.hub.naming import session_key
 from memorydash.hub.writer import ChangedMeanwhile, Writer, writing
-from memorydash.memory.draft import Draft
+from memorydash.memory.outcome import Outcome, outcome_of, why_not_automatic
 from memorydash.memory.place import Caller, Place, locate
 from memorydash.memory.plan import Plan, carry_out, plan_save
 from memorydash.memory.records import if_possible, note_session
@@ -34,32 +30,6 @@ class By(Enum):
     TURN = auto()
     MODEL = auto()
     PERSON = auto()
-
-
-@dataclass(frozen=True)
-class Outcome:
-    state: SaveState
-    saved: SavedSession | None = None
-    exchanges: int = 0
-    masked: int = 0
-    summary: bool = False
-    changed: bool = False
-    title: str = ""
-
-    @property
-    def held(self) -> str:
-        parts = [_("a summary")] if self.summary else []
-        if self.exchanges or not parts:
-            parts.append(ngettext("%s exchange", "%s exchanges", self.exchanges) % self.exchanges)
-        if self.masked:
-            parts.append(ngettext("%s secret masked", "%s secrets masked", self.masked) % self.masked)
-        return _(", ").join(parts)
-
-    def __str__(self) -> str:
-        if not self.saved:
-            return f"{self.state.label}."
-        message = _("Saved to %(id)s: %(held)s.") if self.changed else _("Already saved as %(id)s: %(held)s.")
-        return message % {"id": self.saved.id, "held": self.held}
 
 
 def save(caller: Caller, by: By, *, checkpoint: str | None = None, summary: str | None = None) -> Outcome:
@@ -126,32 +96,6 @@ def dialog_of(place: Place) -> Dialog:
         message = _("The session %(id)s has no log under %(home)s. Send a prompt first, or check dsh_home.")
         raise Refusal(message % {"id": caller.session_id, "home": caller.dsh_home}, 404)
     return read_dialog(read_log(path), mask_secrets=place.settings.mask_secrets)
-
-
-def why_not_automatic(place: Place) -> SaveState | None:
-    reasons = {
-        SaveState.PAUSED: place.paused,
-        SaveState.NO_HUB: not place.hub,
-        SaveState.SHARED: place.needs_consent,
-        SaveState.OFF: not place.settings.save_every_turn,
-    }
-    return next((state for state, applies in reasons.items() if applies), None)
-
-
-def outcome_of(stored: Stored, saved: SavedSession | None, *, changed: bool = False) -> Outcome:
-    draft = stored.draft
-    masked = sum(count_masks(text) for _id, exchange in draft.entries for text in exchange) + count_masks(draft.lead)
-    state = SaveState.SAVED if saved else SaveState.EMPTY
-    return Outcome(
-        state, saved, len(draft.entries), masked, draft.summarised is not None, changed, title_of(stored.dialog, draft)
-    )
-
-
-def title_of(dialog: Dialog, draft: Draft) -> str:
-    """The harness's title comes from the first prompt, so it is used only while that is kept."""
-    if dialog.said and dialog.said[0].id not in draft.left_out and dialog.log.title:
-        return dialog.title
-    return Document(tuple(entry.exchange for entry in draft.folded or draft.entries)).title
 
 
 def _recorded(place: Place, change: Callable[[Stored], Plan | None], *, automatic: bool) -> Outcome:

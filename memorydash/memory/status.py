@@ -7,8 +7,8 @@ from datetime import datetime
 from memorydash.errors import Refusal, explained
 from memorydash.injection.frame import Source
 from memorydash.memory.live import look_at
+from memorydash.memory.outcome import Outcome, why_not_automatic
 from memorydash.memory.place import Place
-from memorydash.memory.save import Outcome, why_not_automatic
 from memorydash.memory.start import preview
 from memorydash.memory.window import Window, window_of
 from memorydash.models import Receipt, SaveState, Session

@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 
 from django.db import transaction
 from django.utils.translation import gettext as _
@@ -13,6 +13,7 @@ from memorydash.hub import sync as remote
 from memorydash.hub.writer import Writer, writing
 from memorydash.memory.place import Caller, Place, locate
 from memorydash.memory.records import stored_workspace
+from memorydash.memory.save import By, save
 from memorydash.models import Workspace
 from memorydash.search import queries
 
@@ -40,6 +41,7 @@ def agree_to_shared_hub(place: Place) -> None:
     workspace = stored_workspace(place)
     workspace.agreed_hub = str(place.require_hub())
     workspace.save()
+    _save_so_far(place)
 
 
 def create_hub(place: Place) -> None:
@@ -48,6 +50,7 @@ def create_hub(place: Place) -> None:
     hub = structure.create_hub(place.root, place.settings.child_timeout)
     with writing(hub, place.settings.child_timeout) as writer:
         structure.create_checkpoint(writer, FIRST_CHECKPOINT)
+    _save_so_far(place)
 
 
 def create_checkpoint(place: Place, name: str | None = None, under: str | None = None, at: str | None = None) -> str:
@@ -71,6 +74,13 @@ def search(place: Place, query: str, limit: int = 10) -> list[queries.Result]:
 
 def sync(place: Place) -> None:
     remote.sync(place.require_hub(), place.settings.child_timeout)
+
+
+def _save_so_far(place: Place) -> None:
+    """The session that prompted this may have had its last turn. If it cannot be saved, the tab says why."""
+    if place.caller.session_id:
+        with suppress(Refusal):
+            save(place.caller, By.TURN)
 
 
 @contextmanager

@@ -7,6 +7,7 @@ from collections.abc import Callable
 from django.db import connection
 
 from memorydash.dsh.secret_rules import scanner
+from memorydash.errors import Refusal, explained
 from memorydash.maps.pool import pool
 from memorydash.memory import configuration
 from memorydash.memory.catch_up import catch_up, save_missed
@@ -43,6 +44,9 @@ def _tidy_pool() -> None:
 def _run(*chores: Callable[[], object]) -> None:
     for chore in chores:
         try:
-            chore()
+            with explained():
+                chore()
+        except Refusal as refusal:
+            logger.warning("%s", refusal)
         except Exception:
             logger.exception("A chore failed, and the server goes on")

@@ -47,7 +47,7 @@ def pause(tab: Tab) -> HttpResponse:
 @tab_view("POST")
 def agree(tab: Tab) -> HttpResponse:
     workspaces.agree_to_shared_hub(tab.place)
-    return done(_("From the next turn on, this workspace's sessions are saved there."))
+    return done()
 
 
 @tab_view("POST")

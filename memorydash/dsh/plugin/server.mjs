@@ -65,10 +65,13 @@ function start({ state, serve: [program, ...args] }) {
   })
   closeSync(log)
   child.unref()
-  const attempt = { began: Date.now() }
+  const attempt = {}
   child.on('error', error => { attempt.failure = error.message })
   // Status 0 means that another server won the race, and is about to answer.
-  child.on('exit', status => { if (status) attempt.failure = `see ${join(state, 'server.log')}` })
+  child.on('exit', status => {
+    if (status === 0) attempt.over = true
+    else attempt.failure = `see ${join(state, 'server.log')}`
+  })
   return attempt
 }
 
@@ -83,7 +86,7 @@ async function connect(signal) {
     }
     if (signal.aborted) throw new Error('memorydash did not answer in time. Run `memorydash doctor`.')
     if (attempt?.failure) throw new Error(`memorydash could not start (${attempt.failure}). Run \`memorydash doctor\`.`)
-    if (!starting || starting.failure || Date.now() - starting.began > 3000) starting = start(manifest)
+    if (!starting || starting.failure || starting.over) starting = start(manifest)
     attempt = starting
     await sleep(POLL_MS)
   }
