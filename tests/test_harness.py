@@ -44,7 +44,7 @@ def test_what_one_session_says_the_next_remembers(shop, stopped_server, model):
         assert order == sorted(order)
         dsh.say("b", "Second prompt. " + "padding " * 2000)
         dsh.say("b", "Third prompt.")
-        dsh.control("fork", "b", id="fork", text="On the branch.")
+        dsh.control("fork", "b", id="fork", text="On the branch.", old=bool(OLD))
         saved(shop, "On the branch.")
 
         assert dsh.control("command", "b", text="/compact")["result"]["kind"] == "success"

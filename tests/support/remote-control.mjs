@@ -13,12 +13,12 @@ export function apply(ctx, { portFile }) {
     steer: (agent, { text }) => agent.steer(typed(text)),
     cancel: agent => agent.cancel({ kind: 'user' }),
     // As the web UI's fork does.
-    async fork(agent, { id, text }) {
+    async fork(agent, { id, text, old }) {
       const inherited = agent.session.snapshotEvents()
       const end = { type: 'session/end-seed', seq: inherited.length, time: Date.now(), data: { inherited: true } }
       await ctx.agents.create({
         sessionId: id,
-        seed: [...inherited, end],
+        seed: old ? inherited : [...inherited, end], // 0.1.5 marks the end itself
         inheritedEventCount: inherited.length,
         meta: { cwd: agent.session.header.cwd, parentSession: agent.session.id, isSeeded: true },
         agentOptions: { provider: 'deepseek-official', model: 'deepseek-flash' },
