@@ -8,7 +8,6 @@ import socket
 import sys
 import threading
 from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import replace
 from typing import Any
@@ -26,21 +25,10 @@ from memorydash.server.control import stop_other_build
 from memorydash.server.housekeeping import keep_house
 from memorydash.server.life import life
 from memorydash.server.state import secret_key
+from memorydash.server.workers import Workers
 
 USUAL_PORT = 8765
-THREADS = 64
 M_ARENA_MAX = -8
-
-
-class Workers:
-    """In place of waitress's fixed ring of threads. Ordinary use keeps to one or two warm ones, and a
-    crowd of slow saves still leaves threads for a session's start."""
-
-    def __init__(self) -> None:
-        self.executor = ThreadPoolExecutor(THREADS, "request")
-
-    def add_task(self, task: Any) -> None:
-        self.executor.submit(task.service)
 
 
 def serve(port: int | None, *, idle_exit: float | None, ready: Callable[[str], None]) -> None:
@@ -74,7 +62,7 @@ def serve(port: int | None, *, idle_exit: float | None, ready: Callable[[str], N
     life.ending.wait()
     address_file().unlink(missing_ok=True)
     server.accepting = False  # type: ignore[union-attr]
-    workers.executor.shutdown()
+    workers.finish()
     pool.stop()
     if life.restart:
         how = ["--background"] if idle_exit else ["--no-browser"]
@@ -85,7 +73,7 @@ def _tune_process() -> None:
     # A request gives up the interpreter at each stat, and would wait 5 ms each time for a busy thread.
     sys.setswitchinterval(0.0002)
     gc.freeze()
-    # glibc gives each thread a heap of its own and shrinks none, which added 100 MB over 10,000 requests.
+    # glibc gives each thread a heap of its own and shrinks none.
     if mallopt := getattr(ctypes.CDLL(None), "mallopt", None):
         mallopt(M_ARENA_MAX, 1)
 
