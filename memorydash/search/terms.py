@@ -22,7 +22,7 @@ _stemming = threading.Lock()
 
 
 def index_terms(text: str) -> dict[str, None]:
-    return dict.fromkeys(chain.from_iterable(map(word_terms, WORD.findall(text))))
+    return dict.fromkeys(chain.from_iterable(map(word_terms, dict.fromkeys(WORD.findall(text)))))
 
 
 def query_terms(text: str, *, strict: bool) -> list[str]:

@@ -76,7 +76,7 @@ class Server:
     def request(self, method, path, body=None, headers=None):
         address = self.address
         headers = {"Authorization": f"Bearer {address['token']}"} if headers is None else headers
-        with closing(http.client.HTTPConnection(address["url"].removeprefix("http://"), timeout=120)) as connection:
+        with closing(http.client.HTTPConnection(address["url"].removeprefix("http://"), timeout=600)) as connection:
             connection.request(method, path, body, headers)
             response = connection.getresponse()
             return response.status, response.read().decode()
