@@ -26,7 +26,7 @@ class Standing:
 
 def standing(git: Git) -> Standing | None:
     """None where the hub has no remote."""
-    if "remote.origin.url" not in git.config:
+    if not _has_remote(git):
         return None
     branch = _branch(git)
     remote = _remote_tip(git, branch)
@@ -38,13 +38,13 @@ def standing(git: Git) -> Standing | None:
 
 def is_published(git: Git, path: str) -> bool:
     """Git follows a file by its name, and would lose a teammate's deletion or skip across a rename."""
-    if "remote.origin.url" not in git.config or not (remote := _remote_tip(git, _branch(git))):
+    if not _has_remote(git) or not (remote := _remote_tip(git, _branch(git))):
         return False
     return bool(git.text("ls-tree", "--name-only", remote, "--", path))
 
 
 def fetch(git: Git) -> None:
-    if "remote.origin.url" not in git.config:
+    if not _has_remote(git):
         raise Refusal(_("This hub has no remote named origin."), 409)
     git.run("fetch", "--quiet", "--prune", "--no-tags", "origin", "+refs/heads/*:refs/remotes/origin/*")
 
@@ -102,6 +102,10 @@ def _merge(git: Git, local: str, remote: str) -> str:
             "Resolve the conflict with git -C %(hub)s pull --no-rebase origin %(branch)s, then sync again."
         )
         raise Refusal(message % {"files": files, "hub": git.hub, "branch": _branch(git)}, 409) from error
+
+
+def _has_remote(git: Git) -> bool:
+    return "remote.origin.url" in git.config
 
 
 def _branch(git: Git) -> str:

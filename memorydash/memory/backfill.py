@@ -16,7 +16,6 @@ from memorydash.dsh.log import read_header, read_log
 from memorydash.errors import Refusal
 from memorydash.hub.git import Git
 from memorydash.hub.history import History
-from memorydash.hub.writer import writing
 from memorydash.memory.outcome import title_of
 from memorydash.memory.place import Caller, Place, locate
 from memorydash.memory.plan import Plan, carry_out, plan_save
@@ -58,7 +57,7 @@ def import_sessions(place: Place, homes: Iterable[str], *, dry_run: bool, progre
         _plan(place, dialogs, place.git(), report)
         return report
 
-    with writing(place.require_hub(), place.settings.child_timeout) as writer:
+    with place.writing() as writer:
         plans = _plan(place, dialogs, writer.git, report)
         carry_out(writer, f"import: {len(report.saved)} dsh sessions", [plan for _there, plan in plans])
     with transaction.atomic():

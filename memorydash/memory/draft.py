@@ -57,7 +57,7 @@ class Draft:
     def put_back(self, exchange_id: str) -> None:
         if exchange_id not in self.left_out:
             return
-        order: dict[str | None, int] = {said.id: number for number, said in enumerate(self.said)}
+        order = self._log_order()
         number = order[exchange_id]
         later = (at for at, entry in enumerate(self.entries) if order.get(entry.id, -1) > number)
         in_summary = any(entry.id == exchange_id for entry in self.folded)
@@ -76,13 +76,16 @@ class Draft:
         if self.summarised is None:
             return
         self.folded = [entry for entry in self.folded if entry.id not in self.left_out]
-        order: dict[str | None, int] = {said.id: number for number, said in enumerate(self.said)}
+        order = self._log_order()
         for entry in self.entries:
             _grow(self.folded, entry, new=entry.id is None)
         if all(entry.id in order for entry in self.folded):
             self.folded.sort(key=lambda entry: order[entry.id])
         self.entries, self.lead, self.summarised = self.folded, self.folded_lead, None
         self.folded, self.folded_at, self.folded_lead = [], {}, ""
+
+    def _log_order(self) -> dict[str | None, int]:
+        return {said.id: number for number, said in enumerate(self.said)}
 
     @property
     def is_empty(self) -> bool:

@@ -1,6 +1,7 @@
 """Where a session is: its workspace, hub and settings. One function serves reads and writes."""
 
 import os
+from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from datetime import date
 from pathlib import Path
@@ -11,6 +12,7 @@ from memorydash.errors import Refusal
 from memorydash.hub.catalog import Catalog, read_catalog
 from memorydash.hub.discovery import find_project, named_hub
 from memorydash.hub.git import Git
+from memorydash.hub.writer import Writer, writing
 from memorydash.injection.note_files import NoteFile, note_files
 from memorydash.memory import configuration
 from memorydash.models import Configuration, Session, Workspace
@@ -67,6 +69,9 @@ class Place:
 
     def git(self) -> Git:
         return Git(self.require_hub(), self.settings.child_timeout)
+
+    def writing(self) -> AbstractContextManager[Writer]:
+        return writing(self.require_hub(), self.settings.child_timeout)
 
     def note_files(self) -> list[NoteFile]:
         chosen = self.workspace.notes_folder

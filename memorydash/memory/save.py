@@ -14,7 +14,7 @@ from memorydash.dsh.log import read_log
 from memorydash.errors import Refusal, explained
 from memorydash.hub.ledger import read_ledger, write_ledger
 from memorydash.hub.naming import session_key
-from memorydash.hub.writer import ChangedMeanwhile, Writer, writing
+from memorydash.hub.writer import ChangedMeanwhile, Writer
 from memorydash.memory.outcome import Outcome, outcome_of, why_not_automatic
 from memorydash.memory.place import Caller, Place, locate
 from memorydash.memory.plan import Plan, carry_out, plan_save
@@ -141,7 +141,7 @@ def _write(place: Place, dialog: Dialog, change: Callable[[Stored], Plan | None]
         place.catalog()  # listed now, while nobody waits, rather than at the next session's start
         return outcome_of(stored, plan.saved, changed=bool(plan.changes))
 
-    with writing(place.require_hub(), place.settings.child_timeout) as writer:
+    with place.writing() as writer:
         for _attempt in range(ATTEMPTS - 1):
             try:
                 return attempt(writer)
@@ -153,7 +153,7 @@ def _write(place: Place, dialog: Dialog, change: Callable[[Stored], Plan | None]
 def _remember_paused(place: Place, dialog: Dialog) -> None:
     """The pause is in the database. Noted with the hub as well, it holds even if that is lost."""
     key, withheld = session_key(place.caller.session_id), Withholding(place, dialog, lambda _id: False)
-    with writing(place.require_hub(), place.settings.child_timeout) as writer:
+    with place.writing() as writer:
         ledger = read_ledger(writer.hub, key)
         paused = {said.id for said in dialog.said if said.id not in ledger.seen and withheld(said, 0) == "paused"}
         write_ledger(writer.hub, key, replace(ledger, left_out=sorted(paused.union(ledger.left_out))))

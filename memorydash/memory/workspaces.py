@@ -1,8 +1,7 @@
 """What people and the model do to a workspace and its hub, other than saving and loading."""
 
 import os
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 
 from django.db import transaction
 from django.utils.translation import gettext as _
@@ -10,7 +9,7 @@ from django.utils.translation import gettext as _
 from memorydash.errors import Refusal
 from memorydash.hub import structure
 from memorydash.hub import sync as remote
-from memorydash.hub.writer import Writer, writing
+from memorydash.hub.writer import writing
 from memorydash.memory.place import Caller, Place, locate
 from memorydash.memory.records import stored_workspace
 from memorydash.memory.save import By, save
@@ -54,17 +53,17 @@ def create_hub(place: Place) -> None:
 
 
 def create_checkpoint(place: Place, name: str | None = None, under: str | None = None, at: str | None = None) -> str:
-    with _writer(place) as writer:
+    with place.writing() as writer:
         return structure.create_checkpoint(writer, name, under, at)
 
 
 def switch_checkpoint(place: Place, name: str) -> None:
-    with _writer(place) as writer:
+    with place.writing() as writer:
         structure.set_current(writer, name)
 
 
 def set_skipped(place: Place, session_id: str, *, skipped: bool) -> None:
-    with _writer(place) as writer:
+    with place.writing() as writer:
         structure.set_skipped(writer, session_id, skipped=skipped)
 
 
@@ -81,9 +80,3 @@ def _save_so_far(place: Place) -> None:
     if place.caller.session_id:
         with suppress(Refusal):
             save(place.caller, By.TURN)
-
-
-@contextmanager
-def _writer(place: Place) -> Iterator[Writer]:
-    with writing(place.require_hub(), place.settings.child_timeout) as writer:
-        yield writer

@@ -17,6 +17,7 @@ from django.conf import settings
 from django.core.handlers.wsgi import WSGIHandler
 from waitress.server import create_server
 
+from memorydash.dsh.install import PYTHON
 from memorydash.errors import Refusal
 from memorydash.maps.pool import pool
 from memorydash.server.access import links
@@ -66,7 +67,7 @@ def serve(port: int | None, *, idle_exit: float | None, ready: Callable[[str], N
     pool.stop()
     if life.restart:
         how = ["--background"] if idle_exit else ["--no-browser"]
-        os.execv(sys.executable, [sys.executable, "-P", "-m", "memorydash", "serve", f"--port={port}", *how])
+        os.execv(sys.executable, [*PYTHON, "memorydash", "serve", f"--port={port}", *how])
 
 
 def _tune_process() -> None:
