@@ -4,6 +4,7 @@ import json
 import shlex
 import shutil
 import sys
+from importlib.metadata import version
 from pathlib import Path
 
 from django.conf import settings
@@ -63,7 +64,9 @@ def outdated_files(home: Path, configuration: Configuration) -> dict[str, bytes]
 def _package(configuration: Configuration) -> dict[str, object]:
     browser_half = {"dsh": {"client": {"platform": "web"}}} if configuration.memory_tab else {}
     exports = {".": "./index.mjs", "./client": "./client.js"}
-    return {"name": "memorydash", "private": True, "type": "module", "exports": exports, **browser_half}
+    # Without a version, dsh 0.1.5 fails every request to the model.
+    package = {"name": "memorydash", "version": version("memorydash"), "private": True, "type": "module"}
+    return {**package, "exports": exports, **browser_half}
 
 
 def _manifest(home: Path, configuration: Configuration) -> dict[str, object]:
