@@ -13,9 +13,9 @@ from django.urls import URLPattern, URLResolver, path, reverse
 from django.utils.translation import gettext_lazy as _
 
 from memorydash.maps.pool import pool
-from memorydash.memory.configuration import stored_configuration
-from memorydash.memory.harnesses import refresh_plugins
 from memorydash.models import OVERRIDABLE, Configuration, Workspace
+from memorydash.server.connections import refresh_plugins
+from memorydash.workspaces.configuration import stored_configuration
 
 
 class Site(admin.AdminSite):

@@ -10,4 +10,4 @@ class MemorydashConfig(AppConfig):
     def ready(self) -> None:
         # The admin needs the name of some zone. Given this late, it no longer sets the process's TZ.
         settings.TIME_ZONE = "UTC"
-        import_module("memorydash.memory.configuration")  # connects its signals
+        import_module("memorydash.workspaces.configuration")  # connects its signals

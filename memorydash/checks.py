@@ -14,17 +14,17 @@ from django.core.checks import CheckMessage, Error, Info, Warning
 from django.core.checks.registry import CheckRegistry
 from django.utils.translation import gettext as _
 
-from memorydash.dsh.homes import default_home
-from memorydash.dsh.install import outdated_files
-from memorydash.dsh.old_plugins import find_old_plugins
-from memorydash.errors import Refusal, explained
-from memorydash.memory.configuration import stored_configuration
-from memorydash.memory.harnesses import connected_homes, harness_is_installed
-from memorydash.memory.place import Caller, locate
-from memorydash.memory.start import notes_part
+from memorydash.errors import Refusal, storage_errors_as_refusals
+from memorydash.giving.start import notes_part
+from memorydash.harnesses.dsh.homes import default_home
+from memorydash.harnesses.dsh.install import outdated_files
+from memorydash.harnesses.dsh.old_plugins import find_old_plugins
 from memorydash.models import SaveState, Workspace
+from memorydash.server.connections import connected_homes, harness_is_installed
 from memorydash.server.control import a_server
 from memorydash.server.state import prepare_state
+from memorydash.workspaces.configuration import stored_configuration
+from memorydash.workspaces.workspace import Caller, locate
 
 type Findings = Iterator[CheckMessage]
 
@@ -43,7 +43,7 @@ def examination(tag: str) -> Callable[[Callable[[], Findings]], None]:
         def check(**_options: Any) -> list[CheckMessage]:
             findings: list[CheckMessage] = []
             try:
-                with explained():
+                with storage_errors_as_refusals():
                     for finding in function():
                         findings.append(finding)
             except Refusal as refusal:

@@ -1,4 +1,4 @@
-"""The one error that every door shows to its caller."""
+"""The errors that every door shows to its caller."""
 
 import sqlite3
 from collections.abc import Iterator
@@ -16,8 +16,21 @@ class Refusal(Exception):
         self.status = status
 
 
+class NotFound(Refusal):
+    def __init__(self, message: str) -> None:
+        super().__init__(message, 404)
+
+
+class NoLog(NotFound):
+    """The harness has written no log for the session, as before its first prompt."""
+
+
+class FolderGone(NotFound):
+    """The workspace's folder was moved or deleted."""
+
+
 @contextmanager
-def explained() -> Iterator[None]:
+def storage_errors_as_refusals() -> Iterator[None]:
     """Turn trouble with the disk or the database into a Refusal."""
     try:
         yield

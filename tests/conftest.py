@@ -8,10 +8,10 @@ from hypothesis import HealthCheck
 from hypothesis import settings as hypothesis_settings
 
 from memorydash.maps.pool import pool
-from memorydash.memory.configuration import stored_configuration
 from memorydash.models import Workspace
 from memorydash.server.life import life
 from memorydash.web.middleware import owner
+from memorydash.workspaces.configuration import stored_configuration
 from tests.support.browser import chromium, find_chromium
 from tests.support.model import Model
 from tests.support.project import Project

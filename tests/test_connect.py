@@ -5,9 +5,9 @@ from io import StringIO
 import pytest
 from django.core.management import CommandError, call_command
 
-from memorydash.dsh.patch import rows_in
-from memorydash.memory.configuration import stored_configuration
-from memorydash.memory.harnesses import refresh_plugins
+from memorydash.harnesses.dsh.patch import rows_in
+from memorydash.server.connections import refresh_plugins
+from memorydash.workspaces.configuration import stored_configuration
 from tests.support.harness import Harness
 from tests.support.project import run
 

@@ -8,8 +8,8 @@ import pytest
 
 from memorydash.__main__ import COMMANDS
 from memorydash.api.routing import DOORS
-from memorydash.dsh.old_plugins import SETTING_FOR
-from memorydash.dsh.tools import TOOLS
+from memorydash.harnesses.dsh.old_plugins import SETTING_FOR
+from memorydash.harnesses.dsh.tools import TOOLS
 from memorydash.models import Configuration, Workspace
 
 ROOT = Path(__file__).parents[1]

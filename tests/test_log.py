@@ -7,10 +7,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from memorydash.dsh import log as reader
-from memorydash.dsh.bridge import read_dialog
-from memorydash.dsh.lines import zstd
+from memorydash.dialog.pairing import read_dialog
 from memorydash.errors import Refusal
+from memorydash.harnesses.dsh import log as reader
+from memorydash.harnesses.lines import zstd
 from tests.support.logs import Log
 from tests.support.project import pairs
 

@@ -5,7 +5,7 @@ import string
 
 import pytest
 
-from memorydash.dsh.masking import SECRET, mask
+from memorydash.dialog.masking import SECRET, mask
 
 rng = random.Random(1)
 

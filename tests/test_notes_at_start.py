@@ -7,9 +7,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from memoryhub.load import estimate_tokens
 
-from memorydash.injection.frame import AT_START, frame
-from memorydash.injection.note_files import Note, NoteFile
-from memorydash.injection.notes import DROP_ORDER, fit_notes
+from memorydash.giving.frame import AT_START, frame
+from memorydash.giving.notes import DROP_ORDER, fit_notes
+from memorydash.notes.files import Note, NoteFile
 
 
 def today():

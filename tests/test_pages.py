@@ -49,7 +49,7 @@ def test_unknown_things_are_named(person, project):
 
 
 def test_the_poll_answers_nothing_until_something_changes(person, project, monkeypatch):
-    monkeypatch.setattr("memorydash.memory.versions.REDRAW_EVERY", 10**12)
+    monkeypatch.setattr("memorydash.web.changes.REDRAW_EVERY", 10**12)
     log = project.log().chat(1)
     project.save()
     shown = {}

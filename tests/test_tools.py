@@ -4,7 +4,7 @@ import re
 import pytest
 from memoryhub.load import estimate_tokens
 
-from memorydash.dsh.tools import TOOLS
+from memorydash.harnesses.dsh.tools import TOOLS
 from memorydash.server.life import life
 from tests.support.make_hub import make_hub
 

@@ -4,10 +4,10 @@ import os
 import re
 from typing import Any
 
-from memorydash.dsh.fields import Field, checked
-from memorydash.dsh.homes import default_home
 from memorydash.errors import Refusal
-from memorydash.memory.place import Caller
+from memorydash.harnesses.dsh.fields import Field, checked
+from memorydash.harnesses.dsh.homes import default_home
+from memorydash.workspaces.workspace import Caller
 
 FIELDS = (
     Field("session_id", "string", required=True, high=200),

@@ -6,15 +6,15 @@ from typing import Any
 from django.urls import reverse
 
 from memorydash.api.caller import parse_caller
-from memorydash.dsh.fields import Field, checked
-from memorydash.dsh.tools import LONGEST_NAME
 from memorydash.errors import Refusal
-from memorydash.memory.catch_up import end_turn
-from memorydash.memory.harnesses import open_tab
-from memorydash.memory.save import By, save
-from memorydash.memory.start import start_session
+from memorydash.giving.start import start_session
+from memorydash.harnesses.dsh.fields import Field, checked
+from memorydash.harnesses.dsh.tools import LONGEST_NAME
+from memorydash.saving.catch_up import end_turn
+from memorydash.saving.save import By, save
 from memorydash.server.access import links
 from memorydash.server.address import build_on_disk
+from memorydash.server.connections import open_tab
 from memorydash.server.life import life
 
 type Body = dict[str, Any]

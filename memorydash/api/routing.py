@@ -10,7 +10,7 @@ from django.core.exceptions import RequestDataTooBig
 from django.http import HttpRequest, HttpResponseBase, JsonResponse
 
 from memorydash.api import hooks, tools
-from memorydash.errors import Refusal, explained
+from memorydash.errors import Refusal, storage_errors_as_refusals
 from memorydash.server.access import Handler, has_token
 from memorydash.server.life import life
 
@@ -34,7 +34,7 @@ def answer_harness(get_response: Handler) -> Handler:
         if not request.path.startswith(("/hooks/", "/tools/", "/commands/")):
             return get_response(request)
         try:
-            with explained():
+            with storage_errors_as_refusals():
                 return JsonResponse(_answer(request))
         except Refusal as refusal:
             return JsonResponse({"error": str(refusal)}, status=refusal.status)

@@ -4,17 +4,17 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 from memorydash.api.caller import parse_caller
-from memorydash.dsh.fields import Field, checked
-from memorydash.dsh.tools import TOOLS
-from memorydash.injection.blocks import session_tokens
-from memorydash.injection.frame import escape
-from memorydash.memory import workspaces
-from memorydash.memory.load import load
-from memorydash.memory.overview import Line, as_tree, describe
-from memorydash.memory.place import Caller, locate
-from memorydash.memory.save import By, save
-from memorydash.memory.status import save_status
+from memorydash.giving.blocks import session_tokens
+from memorydash.giving.escaping import escape
+from memorydash.giving.load import load
+from memorydash.harnesses.dsh.fields import Field, checked
+from memorydash.harnesses.dsh.tools import TOOLS
 from memorydash.models import SaveState
+from memorydash.saving.save import By, save
+from memorydash.saving.status import save_status
+from memorydash.workspaces import checkpoints as workspaces
+from memorydash.workspaces.overview import Line, as_tree, describe
+from memorydash.workspaces.workspace import Caller, locate
 
 type Answer = dict[str, str]
 

@@ -2,7 +2,7 @@
 
 import heapq
 import os
-import threading
+import re
 import tomllib
 from bisect import bisect_left, bisect_right
 from collections import Counter
@@ -14,16 +14,17 @@ from operator import itemgetter
 from pathlib import Path
 from typing import NamedTuple
 
-from cachetools import LRUCache
 from django.utils.translation import gettext as _
 from memoryhub import checkpoint as mh
 from memoryhub.hub import MhError
 
-from memorydash.errors import Refusal
+from memorydash.caching import Cache
+from memorydash.errors import NotFound, Refusal
 from memorydash.files import Stamp, decode, stamp, stays_inside
 from memorydash.hub.normalise import storable
 
 NAMES_IN_ERRORS = 30
+CHECKPOINT_FOLDER = re.compile(r"(?P<created>\d{4}-\d\d-\d\d_\d{6})_(?P<name>.+)", re.DOTALL)
 
 
 @dataclass(frozen=True, eq=False)
@@ -163,25 +164,21 @@ class Catalog:
             return SavedSession(checkpoint, file)
         if (key := mh.session_key(file)) and (session := self.with_key(key)):
             return session
-        raise Refusal(_("There is no saved session “%s”. Search again for its name.") % session_id[:200], 404)
+        raise NotFound(_("There is no saved session “%s”. Search again for its name.") % session_id[:200])
 
     def partners(self, checkpoint: Checkpoint) -> list[str]:
         return mh.partners_of(checkpoint.name, self.links)
 
 
-_catalogs: LRUCache[Path, Catalog] = LRUCache(64)
-_lock = threading.Lock()
+_catalogs: Cache[Path, Catalog] = Cache(64)
 
 
 def read_catalog(hub: Path) -> Catalog:
-    with _lock:
-        known = _catalogs.get(hub)
-    if known and all(stamp(path) == was for path, was in known.stamps.items()):
-        return known
-    catalog = _scan(hub, {checkpoint.path: checkpoint for checkpoint in known.checkpoints} if known else {})
-    with _lock:
-        _catalogs[hub] = catalog
-    return catalog
+    return _catalogs.get(
+        hub,
+        lambda known: all(stamp(path) == was for path, was in known.stamps.items()),
+        lambda old: _scan(hub, {checkpoint.path: checkpoint for checkpoint in old.checkpoints} if old else {}),
+    )
 
 
 def _scan(hub: Path, known: dict[str, Checkpoint]) -> Catalog:
@@ -193,9 +190,9 @@ def _scan(hub: Path, known: dict[str, Checkpoint]) -> Catalog:
         stamps[path] = now = stamp(path)
         folder = known[path] if path in known and known[path].stamp == now else _list(path, name, created, now)
         for subfolder in folder.subfolders:
-            if parsed := mh._parse_dirname(subfolder):
-                child = f"{name}.{parsed[1]}" if name else parsed[1]
-                checkpoints.append(visit(f"{path}/{subfolder}", child, parsed[0]))
+            if parsed := CHECKPOINT_FOLDER.fullmatch(subfolder):
+                child = f"{name}.{parsed['name']}" if name else parsed["name"]
+                checkpoints.append(visit(f"{path}/{subfolder}", child, parsed["created"]))
         return folder
 
     def setting[T](file: str, parse: Callable[[str], T]) -> T:

@@ -1,14 +1,13 @@
 """What saved sessions say, read from disk again only when a file's stamp has moved."""
 
 import os
-import threading
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
-from cachetools import LRUCache
 from django.utils.translation import gettext as _
 
+from memorydash.caching import Cache
 from memorydash.errors import Refusal
 from memorydash.files import Stamp, decode, stamp, stays_inside
 from memorydash.hub.catalog import SavedSession
@@ -28,22 +27,14 @@ class Contents:
         return parse(self.text)
 
 
-_cache: LRUCache[str, Contents] = LRUCache(CACHED_CHARACTERS, lambda contents: len(contents.text) + 500)
-_lock = threading.Lock()
+_cache: Cache[str, Contents] = Cache(CACHED_CHARACTERS, lambda contents: len(contents.text) + 500)
 
 
 def read_contents(hub: Path, session: SavedSession) -> Contents:
-    path = session.path
-    now = stamp(path)
-    with _lock:
-        known = _cache.get(path)
-    if known and known.stamp == now:
-        return known
-    contents = Contents(decode(read_bytes(hub, session)), now)
-    if len(contents.text) < CACHED_CHARACTERS * 0.9:
-        with _lock:
-            _cache[path] = contents
-    return contents
+    now = stamp(session.path)
+    return _cache.get(
+        session.path, lambda known: known.stamp == now, lambda _old: Contents(decode(read_bytes(hub, session)), now)
+    )
 
 
 def read_bytes(hub: Path, session: SavedSession) -> bytes:

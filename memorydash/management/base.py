@@ -7,8 +7,8 @@ from typing import Any
 
 from django.core.management.base import BaseCommand, CommandError, CommandParser
 
-from memorydash.dsh.homes import default_home
-from memorydash.errors import Refusal, explained
+from memorydash.errors import Refusal, storage_errors_as_refusals
+from memorydash.harnesses.dsh.homes import default_home
 from memorydash.server.state import prepare_state
 
 
@@ -25,7 +25,7 @@ class Command(BaseCommand):
 
     def execute(self, *args: Any, **options: Any) -> str | None:
         try:
-            with explained():
+            with storage_errors_as_refusals():
                 if self.needs_database:
                     prepare_state()
                 return super().execute(*args, **options)

@@ -1,5 +1,6 @@
 """The units that are ranked: an exchange, or one part of a long one."""
 
+import hashlib
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -17,6 +18,11 @@ class Passage(NamedTuple):
     @property
     def text(self) -> str:
         return f"{self.question}\n{self.answer}".strip()
+
+    @property
+    def id(self) -> str:
+        """Comes from the text alone, so it outlasts a rename, a move, and changes to other exchanges."""
+        return hashlib.blake2b(self.text.encode(errors="replace"), digest_size=8).hexdigest()
 
 
 def passages(document: Document) -> list[Passage]:

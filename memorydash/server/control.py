@@ -9,8 +9,8 @@ import psutil
 from django.conf import settings
 from django.utils.translation import gettext as _
 
-from memorydash.dsh.install import SERVE
 from memorydash.errors import Refusal
+from memorydash.harnesses.dsh.install import SERVE
 from memorydash.server.address import PATIENCE, Address, build_on_disk, find_server, is_running, read_address
 
 

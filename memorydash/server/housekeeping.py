@@ -6,14 +6,14 @@ from collections.abc import Callable
 
 from django.db import connection
 
-from memorydash.dsh.secret_rules import scanner
-from memorydash.errors import Refusal, explained
+from memorydash.dialog.secret_rules import scanner
+from memorydash.errors import Refusal, storage_errors_as_refusals
 from memorydash.maps.pool import pool
-from memorydash.memory import configuration
-from memorydash.memory.catch_up import catch_up, save_missed
-from memorydash.memory.harnesses import refresh_plugins
-from memorydash.memory.records import forget_old_texts
+from memorydash.saving.catch_up import catch_up, save_missed
+from memorydash.server.connections import refresh_plugins
 from memorydash.server.life import life
+from memorydash.workspaces import configuration
+from memorydash.workspaces.records import forget_old_texts
 
 FIRST_ANSWER_FIRST = 0.25  # seconds left to the request that started the server
 MISSED_AFTER = 20
@@ -44,7 +44,7 @@ def _tidy_pool() -> None:
 def _run(*chores: Callable[[], object]) -> None:
     for chore in chores:
         try:
-            with explained():
+            with storage_errors_as_refusals():
                 chore()
         except Refusal as refusal:
             logger.warning("%s", refusal)

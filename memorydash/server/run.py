@@ -17,8 +17,8 @@ from django.conf import settings
 from django.core.handlers.wsgi import WSGIHandler
 from waitress.server import create_server
 
-from memorydash.dsh.install import PYTHON
 from memorydash.errors import Refusal
+from memorydash.harnesses.dsh.install import PYTHON
 from memorydash.maps.pool import pool
 from memorydash.server.access import links
 from memorydash.server.address import Address, address_file, build_on_disk, server_lock, write_address

@@ -6,13 +6,13 @@ from django.core.paginator import Paginator
 from django.http import HttpResponse
 
 from memorydash.errors import Refusal
+from memorydash.giving.blocks import session_tokens
+from memorydash.giving.start import preview
 from memorydash.hub.catalog import Catalog, SavedSession
 from memorydash.hub.contents import read_contents
-from memorydash.injection.blocks import session_tokens
-from memorydash.memory import workspaces
-from memorydash.memory.overview import as_tree, describe
-from memorydash.memory.start import preview
 from memorydash.web.tab import Tab, done, tab_view
+from memorydash.workspaces import checkpoints as workspaces
+from memorydash.workspaces.overview import as_tree, describe
 
 CHECKPOINTS, SESSIONS, EXCHANGES = 40, 20, 20
 

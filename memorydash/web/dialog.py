@@ -4,10 +4,10 @@ from django.http import HttpResponse
 from django.utils.http import content_disposition_header
 from django.utils.translation import gettext as _
 
-from memorydash.dsh.homes import escape_id
 from memorydash.errors import Refusal
-from memorydash.memory.live import look_at, transcript
-from memorydash.memory.save import curate
+from memorydash.harnesses.dsh.homes import escape_id
+from memorydash.saving.preview import look_at, transcript
+from memorydash.saving.save import curate
 from memorydash.web.tab import Tab, done, tab_view
 
 EXCHANGES = 20

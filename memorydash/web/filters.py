@@ -13,7 +13,7 @@ from django.utils.translation import gettext as _
 from markdown_it import MarkdownIt
 from markdown_it.token import Token
 
-from memorydash.dsh.masking import MASK
+from memorydash.dialog.masking import MASK
 
 register = template.Library()
 LONGEST_MARKDOWN = 30_000

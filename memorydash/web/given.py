@@ -9,9 +9,9 @@ from django.http import HttpResponse
 from django.utils.translation import gettext as _
 
 from memorydash.errors import Refusal
+from memorydash.giving.frame import Memory, Source
+from memorydash.giving.start import preview
 from memorydash.hub.contents import read_contents
-from memorydash.injection.frame import Memory, Source
-from memorydash.memory.start import preview
 from memorydash.models import LARGEST_BUDGET, Receipt
 from memorydash.web.tab import Tab, tab_view
 

@@ -4,11 +4,11 @@ from django.http import HttpResponse
 from django.utils.translation import gettext as _
 from django_htmx.http import HttpResponseClientRefresh, trigger_client_event
 
-from memorydash.memory import workspaces
-from memorydash.memory.mapping import keep_map
-from memorydash.memory.save import By, save
+from memorydash.saving.save import By, save
 from memorydash.web.maps import FAILED
 from memorydash.web.tab import Tab, done, tab_view
+from memorydash.workspaces import checkpoints as workspaces
+from memorydash.workspaces.maps import keep_map
 
 
 @tab_view("GET")

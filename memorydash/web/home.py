@@ -11,11 +11,12 @@ from django.views.decorators.http import require_GET, require_http_methods, requ
 from django_htmx.http import HttpResponseClientRedirect, HttpResponseClientRefresh, trigger_client_event
 
 from memorydash.checks import examine
-from memorydash.dsh.homes import default_home
-from memorydash.memory import harnesses, workspaces
-from memorydash.memory.import_jobs import jobs, start_import
+from memorydash.harnesses.dsh.homes import default_home
 from memorydash.models import Session, Workspace
+from memorydash.saving.import_jobs import jobs, start_import
+from memorydash.server import connections as harnesses
 from memorydash.web.tab import workspace_place
+from memorydash.workspaces import checkpoints as workspaces
 
 WORKSPACES, SESSIONS = 10, 15
 

@@ -4,8 +4,8 @@ from django.http import HttpResponse
 from django.http.request import split_domain_port
 
 from memorydash.errors import Refusal
-from memorydash.memory.mapping import EVICTED, NO_HUB, keep_map, open_map
 from memorydash.web.tab import Tab, tab_view
+from memorydash.workspaces.maps import EVICTED, NO_HUB, keep_map, open_map
 
 FAILED = "failed"
 

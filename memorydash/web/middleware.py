@@ -10,10 +10,10 @@ from django.utils import translation
 from django.utils.cache import add_never_cache_headers
 from django.utils.translation import gettext as _
 
-from memorydash.errors import Refusal, explained
-from memorydash.memory import configuration
+from memorydash.errors import Refusal, storage_errors_as_refusals
 from memorydash.server.access import Handler, has_token
 from memorydash.server.life import life
+from memorydash.workspaces import configuration
 
 
 def owner() -> User:
@@ -44,7 +44,7 @@ class OwnerOnly:
 
     def process_exception(self, request: HttpRequest, exception: Exception) -> HttpResponse | None:
         try:
-            with explained():
+            with storage_errors_as_refusals():
                 raise exception
         except Refusal as refusal:
             return refuse(request, refusal)

@@ -5,9 +5,9 @@ from typing import Any
 from django.http import HttpResponse
 from django.utils.translation import gettext as _
 
-from memorydash.injection.frame import Part
-from memorydash.memory.note_editing import Conflict, Opened, fit_with, open_note, save_note
-from memorydash.memory.start import notes_part
+from memorydash.giving.frame import Part
+from memorydash.giving.start import notes_part
+from memorydash.notes.editing import Conflict, Opened, fit_with, open_note, save_note
 from memorydash.web.tab import Tab, done, tab_view
 
 SLOTS = ("project", "project-daily", "global", "global-daily")

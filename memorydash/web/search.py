@@ -2,9 +2,9 @@
 
 from django.http import HttpResponse
 
-from memorydash.injection.blocks import session_tokens
-from memorydash.memory import workspaces
+from memorydash.giving.blocks import session_tokens
 from memorydash.web.tab import Tab, tab_view
+from memorydash.workspaces import checkpoints as workspaces
 
 RESULTS = 10
 

@@ -5,8 +5,8 @@ from django.utils.translation import gettext as _
 
 from memorydash.errors import Refusal
 from memorydash.hub.sync import fetch, standing
-from memorydash.memory import workspaces
 from memorydash.web.tab import Tab, done, tab_view
+from memorydash.workspaces import checkpoints as workspaces
 
 
 @tab_view("GET", needs_hub="sync")

@@ -13,14 +13,14 @@ from django.utils.translation import gettext as _
 from django.views.decorators.http import require_http_methods
 from django_htmx.http import trigger_client_event
 
-from memorydash.dsh.homes import escape_id, unescape_id
 from memorydash.errors import Refusal
+from memorydash.harnesses.dsh.homes import escape_id, unescape_id
 from memorydash.hub.catalog import Catalog
-from memorydash.memory.harnesses import find_session, known_homes
-from memorydash.memory.place import Caller, Place, locate
-from memorydash.memory.status import Status, status_of
-from memorydash.memory.versions import versions_of
 from memorydash.models import Workspace
+from memorydash.saving.status import Status, status_of
+from memorydash.server.connections import find_session, known_homes
+from memorydash.web.changes import versions_of
+from memorydash.workspaces.workspace import Caller, Place, locate
 
 
 class SessionIdConverter:

@@ -4,8 +4,8 @@ import json
 import time
 from pathlib import Path
 
-from memorydash.dsh.homes import escape_id
-from memorydash.dsh.lines import zstd
+from memorydash.harnesses.dsh.homes import escape_id
+from memorydash.harnesses.lines import zstd
 
 
 class Log:

@@ -4,11 +4,11 @@ from typing import Any
 
 from django.core.management.base import CommandParser
 
-from memorydash.dsh.old_plugins import OldPlugin, find_old_plugins
+from memorydash.harnesses.dsh.old_plugins import OldPlugin, find_old_plugins
 from memorydash.management import base
-from memorydash.memory import harnesses
-from memorydash.memory.configuration import stored_configuration
+from memorydash.server import connections as harnesses
 from memorydash.server.control import stop_other_build
+from memorydash.workspaces.configuration import stored_configuration
 
 
 class Command(base.Command):

@@ -4,7 +4,7 @@ from typing import Any
 from django.core.management.base import CommandParser
 
 from memorydash.management import base
-from memorydash.memory import harnesses
+from memorydash.server import connections as harnesses
 
 
 class Command(base.Command):

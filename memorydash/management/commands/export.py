@@ -4,9 +4,9 @@ from typing import Any
 from django.core.management.base import CommandParser
 
 from memorydash.management import base
-from memorydash.memory.harnesses import find_session
-from memorydash.memory.live import transcript
-from memorydash.memory.place import locate
+from memorydash.saving.preview import transcript
+from memorydash.server.connections import find_session
+from memorydash.workspaces.workspace import locate
 
 
 class Command(base.Command):

@@ -7,9 +7,9 @@ from rich.console import Console
 from rich.progress import Progress
 
 from memorydash.management import base
-from memorydash.memory.backfill import import_sessions
-from memorydash.memory.harnesses import known_homes
-from memorydash.memory.place import Caller, locate
+from memorydash.saving.importing import import_sessions
+from memorydash.server.connections import known_homes
+from memorydash.workspaces.workspace import Caller, locate
 
 
 class Command(base.Command):

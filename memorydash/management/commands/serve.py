@@ -7,7 +7,7 @@ from django.core.management import call_command
 from django.core.management.base import CommandParser
 
 from memorydash.management import base
-from memorydash.memory.harnesses import harness_is_installed
+from memorydash.server.connections import harness_is_installed
 from memorydash.server.run import serve
 
 IDLE_HOUR = 3600

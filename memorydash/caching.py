@@ -1,0 +1,27 @@
+"""Keeps what was worked out from files, for as long as those files are unchanged."""
+
+import threading
+from collections.abc import Callable, Hashable
+
+from cachetools import LRUCache
+
+
+class Cache[Key: Hashable, Value]:
+    """Safe to share between threads. The least recently used values go first."""
+
+    def __init__(self, size: int, weigh: Callable[[Value], int] | None = None) -> None:
+        self._values: LRUCache[Key, Value] = LRUCache(size, weigh)
+        self._lock = threading.Lock()
+
+    def get(self, key: Key, is_fresh: Callable[[Value], bool], make: Callable[[Value | None], Value]) -> Value:
+        """`is_fresh` compares stamps. `make` is given the outdated value, if any, so that it can reuse a part."""
+        with self._lock:
+            known = self._values.get(key)
+        if known is not None and is_fresh(known):
+            return known
+        value = make(known)
+        with self._lock:
+            self._values.pop(key, None)
+            if self._values.getsizeof(value) <= self._values.maxsize:
+                self._values[key] = value
+        return value

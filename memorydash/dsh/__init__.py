@@ -1,1 +1,0 @@
-"""All that knows the harness: log reader, bridge, tools, skill and plugin."""

@@ -1,0 +1,71 @@
+"""Loads saved sessions into a conversation on request."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import partial
+
+from memorydash.giving.frame import ON_REQUEST, Memory, frame, frame_cost
+from memorydash.giving.pack import pack
+from memorydash.giving.window import Window, window_of
+from memorydash.hub.contents import read_contents
+from memorydash.hub.tokens import QUARTERS
+from memorydash.workspaces.records import note_given
+from memorydash.workspaces.workspace import Caller, locate
+
+ROOM_FOR_ANSWER = 4096
+
+
+@dataclass(frozen=True)
+class Loaded:
+    memory: Memory
+    checkpoints: list[str]
+    selected: int
+    window: Window
+    window_was_the_limit: bool
+    notices: list[str]
+
+    @property
+    def whole(self) -> int:
+        return sum(not source.detail for source in self.memory.sources)
+
+    @property
+    def receipt(self) -> str:
+        tokens, window = sum(source.tokens for source in self.memory.sources), self.window
+        origin = "adapter-reported" if window.reported else "configured fallback"
+        return (
+            f"[memoryhub] memory ≈ {tokens:,} tokens ≈ {window.percent(tokens):.1f}% of the {window.size:,}-token "
+            f"context window ({origin}); session total after load ≈ {window.percent(window.used + tokens):.1f}%"
+        )
+
+
+def load(
+    caller: Caller,
+    *,
+    checkpoints: Sequence[str] = (),
+    sessions: Sequence[str] = (),
+    budget: int | None = None,
+    links: bool = True,
+    tree: bool = False,
+) -> Loaded:
+    place = locate(caller)
+    place.require_unpaused()
+    catalog = place.catalog()
+    start = [catalog.named(name) for name in checkpoints] or ([] if sessions else [catalog.named(None)])
+    selected = catalog.select(start, links=links, tree=tree)
+    wanted = list(dict.fromkeys([*catalog.loadable(selected), *map(catalog.session, sessions)]))
+    wanted.sort(key=lambda session: session.file, reverse=True)
+
+    window = window_of(place)
+    room = max(window.size - window.used - min(ROOM_FOR_ANSWER, window.size // 20), 0)
+    limit = min(room, budget or room)
+    part = pack(
+        iter(wanted),
+        partial(read_contents, catalog.hub),
+        room=limit * QUARTERS - frame_cost(ON_REQUEST),
+        total=len(wanted),
+    )
+    memory = frame(ON_REQUEST, [part]) if part.sources else Memory(notices=tuple(part.notices))
+    notices = [*memory.notices, *catalog.broken.values()]
+    if memory.text:
+        note_given(place, "load", memory, notices)
+    return Loaded(memory, [checkpoint.name for checkpoint in selected], len(wanted), window, limit == room, notices)

@@ -1,0 +1,78 @@
+"""Fits the notes into their byte budget, which also covers their notices and the frame."""
+
+from dataclasses import dataclass
+from functools import lru_cache
+
+from memorydash.giving.escaping import escape
+from memorydash.giving.frame import AT_START, JOINT, Part, Source, block, frame_cost, tokens_of
+from memorydash.notes.files import Note
+
+DROP_ORDER = ("global-daily", "global", "project-daily", "project")
+
+
+@dataclass
+class _Fitting:
+    note: Note
+    whole: bytes
+    kept: bytes
+    how: str = ""
+
+    @property
+    def notice(self) -> str:
+        label, size = self.note.file.label, len(self.whole)
+        if self.note.problem or self.kept == self.whole:
+            return self.note.problem
+        if not self.kept:
+            return f"Left out {label} ({size:,} bytes) to fit the notes budget."
+        return f"Cut {label} to its {self.how} {len(self.kept):,} of {size:,} bytes to fit the notes budget."
+
+    @property
+    def text(self) -> str:
+        return f"Memory from: {self.note.file.label}\n\n{self.kept.decode()}" if self.kept else ""
+
+
+@lru_cache(maxsize=32)
+def fit_notes(notes: tuple[Note, ...], budget: int) -> Part:
+    if not budget:
+        return Part()
+    files = [_Fitting(note, data := escape(note.text.strip()).encode(), data) for note in notes]
+    by_priority = sorted(files, key=lambda file: DROP_ORDER.index(file.note.file.slot))
+
+    def excess() -> int:
+        texts = filter(None, (text for file in files for text in (file.notice, file.text)))
+        return frame_cost(AT_START) + sum(len(text.encode()) + len(JOINT) for text in texts) - budget
+
+    def shorten_dailies(floor: int) -> None:
+        for file in by_priority:
+            while file.note.file.daily and len(file.kept) > floor and (over := excess()) > 0:
+                file.kept, file.how = (
+                    _newest_lines(file.kept, max(len(file.kept) - over, floor), floor),
+                    "last",
+                )
+
+    shorten_dailies(budget // 4)
+    present = [file for file in by_priority if file.kept]
+    for file in present[:-1]:
+        if excess() > 0:
+            file.kept = b""
+    for last in present[-1:]:
+        if last.note.file.daily:
+            last.kept = last.whole  # with the others gone, more of it may fit
+            shorten_dailies(0)
+        while last.kept and (over := excess()) > 0:
+            last.kept, last.how = last.kept[:-over].decode(errors="ignore").encode(), "first"
+
+    part = Part(notices=[file.notice for file in files if file.notice])
+    if excess() <= 0:
+        part.blocks = [block(notice) for notice in part.notices]
+        for file in filter(lambda file: file.kept, files):
+            part.blocks.append(block(file.text))
+            part.sources.append(Source("notes", file.note.file.label, tokens_of(part.blocks[-1]), file.notice))
+    return part
+
+
+def _newest_lines(data: bytes, size: int, floor: int) -> bytes:
+    """The last `size` bytes, from the start of a line unless that would leave less than `floor`."""
+    tail = data[len(data) - size :]
+    lines = tail.partition(b"\n")[2]
+    return lines if len(lines) >= max(floor, 1) else tail.decode(errors="ignore").encode()

@@ -1,0 +1,1 @@
+"""One protocol for all harnesses, and a folder for each behind it."""

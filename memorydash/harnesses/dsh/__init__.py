@@ -1,0 +1,1 @@
+"""DeepSeek Harness: its logs, its plugin and its patch file."""

@@ -1,0 +1,180 @@
+"""Reads what was said from a session's log: of a log that has grown, only the new part."""
+
+import json
+import os
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Any, BinaryIO
+
+from cachetools import LRUCache
+from django.utils.translation import gettext as _
+
+from memorydash.errors import Refusal
+from memorydash.files import Stamp, stamp
+from memorydash.harnesses.lines import NewLines, Position, Unreadable, first_line
+
+NEWEST_FORMAT = 4
+LARGEST_DIALOG = 64 * 1024**2
+LAST_MOMENT = 250e9  # seconds; later ones have no date
+CACHED_CHARACTERS = 1_000_000  # a larger log counts as a quarter of this, so that it is still kept
+
+
+@dataclass(frozen=True)
+class Header:
+    id: str
+    cwd: str
+    created: float
+    parent: str
+    subagent: bool
+
+
+@dataclass(frozen=True, slots=True)
+class Message:
+    from_user: bool
+    text: str
+    time: float
+    cwd: str
+    model: object = None
+    attachments: tuple[str, ...] = ()
+    interrupted: bool = False
+
+
+@dataclass
+class Log:
+    """Never changed once `read_log` has returned it."""
+
+    header: Header
+    cwd: str
+    messages: list[Message] = field(default_factory=list)
+    inherited: int = 0  # how many messages a fork copied from its parent
+    title: str = ""
+    window: int = 0
+    last_input: int = 0
+    characters: int = 0
+    position: Position = field(default_factory=Position)
+    stamp: Stamp | None = None
+    ends: bytes = b""  # to tell a log that grew from one that was rewritten
+
+    @property
+    def size(self) -> int:
+        return self.stamp[1] if self.stamp else 0
+
+
+_logs: LRUCache[Path, Log] = LRUCache(
+    CACHED_CHARACTERS, lambda log: min(log.characters + len(log.position.rest) + 2000, CACHED_CHARACTERS // 4)
+)
+_lock = threading.Lock()
+
+
+def read_header(path: Path) -> Header:
+    with _opened(path) as file:
+        return _header(json.loads(first_line(file, packed=path.suffix == ".zstd")))
+
+
+def read_log(path: Path) -> Log:
+    now = stamp(path)
+    with _lock:
+        known = _logs.get(path)
+    if known and known.stamp == now:
+        return known
+    with _opened(path) as file:
+        if known and _only_grew(known, now, file):
+            log = replace(known, messages=known.messages.copy())
+        else:
+            header = read_header(path)
+            log = Log(header, header.cwd)
+        lines = NewLines(file, log.position, packed=path.suffix == ".zstd")
+        for line in lines:
+            _take(log, json.loads(line))
+        log.position, log.stamp, log.ends = lines.end, now, _ends(file, lines.end.offset)
+    with _lock:
+        _logs[path] = log
+    return log
+
+
+@contextmanager
+def _opened(path: Path) -> Iterator[BinaryIO]:
+    message = _("The log %(path)s cannot be read: %(cause)s. What was saved earlier is kept.")
+    try:
+        with path.open("rb") as file:
+            yield file
+    except Unreadable as error:
+        raise Refusal(message % {"path": path, "cause": error}, 422) from error
+    # What looking into a line of the wrong shape raises.
+    except (ValueError, KeyError, TypeError, AttributeError, OverflowError, RecursionError) as error:
+        raise Refusal(message % {"path": path, "cause": "it has a corrupt line"}, 422) from error
+
+
+def _only_grew(known: Log, now: Stamp | None, file: BinaryIO) -> bool:
+    if not now or not known.stamp or not known.position.offset:
+        return False
+    return now[0] == known.stamp[0] and now[1] > known.size and _ends(file, known.position.offset) == known.ends
+
+
+def _ends(file: BinaryIO, offset: int) -> bytes:
+    size = min(offset, 512)
+    return os.pread(file.fileno(), size, 0) + os.pread(file.fileno(), size, offset - size)
+
+
+def _header(row: dict[str, Any]) -> Header:
+    if row["type"] != "session":
+        raise Unreadable("it has no header")
+    if row["version"] > NEWEST_FORMAT:
+        raise Unreadable(f"its format, v{row['version']}, is newer than this memorydash knows, so upgrade it")
+    parent, subagent = str(row.get("parentSession") or ""), row.get("origin") == "subagent"
+    return Header(str(row["id"]), str(row.get("cwd") or ""), _seconds(row.get("createdAt")), parent, subagent)
+
+
+def _take(log: Log, event: dict[str, Any]) -> None:
+    data: Any = event.get("data")
+    # Compaction's summary is a user message too, but one that replaces.
+    appended = event.get("surfaceOp") == "append"
+    match event["type"]:
+        case "user/message" if appended and data.get("source", {}).get("kind") == "user":
+            attachments = tuple(_attachment(b) for b in data["content"] if b["type"] in ("image", "file"))
+            _add(log, Message(True, _text(data), _seconds(event.get("time")), log.cwd, None, attachments))
+        case "assistant/message" if appended:
+            if usage := data.get("usage"):
+                parts = ("inputTokens", "cacheReadTokens", "cacheWriteTokens")
+                log.last_input = sum(int(usage.get(part) or 0) for part in parts)
+            model, cut = data["message"].get("source", {}).get("model"), bool(data.get("interrupted"))
+            _add(
+                log,
+                Message(False, _text(data["message"]), _seconds(event.get("time")), log.cwd, model, (), cut),
+            )
+        case "request/context":
+            log.window = max(int(data.get("contextWindow") or log.window), 0)
+        case "session/title":
+            # The fallback is the first prompt cut short, perhaps in the middle of a secret.
+            log.title = "" if data.get("source", {}).get("kind") == "fallback" else str(data["title"])
+        case "session/end-seed" if data and data.get("inherited"):
+            log.inherited = len(log.messages)
+        case "working-directory/change":
+            log.cwd = str(data["cwd"])
+
+
+def _add(log: Log, message: Message) -> None:
+    if message.text.strip() or message.attachments:
+        log.messages.append(message)
+        log.characters += len(message.text) + 200
+        if log.characters > LARGEST_DIALOG:
+            raise Unreadable("its dialog is over 64 million characters")
+
+
+def _text(message: dict[str, Any]) -> str:
+    return "\n".join(block["text"] for block in message["content"] if block["type"] == "text" and block["text"])
+
+
+def _attachment(block: dict[str, Any]) -> str:
+    name = block.get("attachment", {}).get("name")
+    return f"[{block['type']}: {str(name)[:200]}]" if name else f"[{block['type']}]"
+
+
+def _seconds(milliseconds: Any) -> float:
+    seconds = float(milliseconds or 0) / 1000
+    if not 0 <= seconds < LAST_MOMENT:
+        raise ValueError(milliseconds)
+    return seconds

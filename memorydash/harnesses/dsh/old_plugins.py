@@ -1,0 +1,68 @@
+"""Finds the two plugins that memorydash replaces, and their options."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+from django.utils.translation import gettext as _
+
+from memorydash.errors import Refusal
+from memorydash.harnesses.dsh.patch import PATCH_FILE, plugin_rows, rows_in
+
+ROW_IDS = {"dsh-memoryhub": "memoryhub", "dsh-memory-loader": "memory-loader"}
+SETTING_FOR = {
+    "autoLoad": "load_at_start",
+    "loadBudget": "checkpoint_budget",
+    "maxBytes": "notes_budget",
+    "maxSourceBytes": "largest_notes_file",
+    "noHubHint": "no_hub_hint",
+    "contextWindowTokens": "fallback_window",
+    "registerTools": "register_tools",
+    "registerSkill": "register_skill",
+    "uiTab": "memory_tab",
+    "uiReadOnly": "map_read_only",
+    "uiBudget": "map_budget",
+    "timeoutMs": "child_timeout",
+}
+
+
+@dataclass(frozen=True)
+class OldPlugin:
+    name: str
+    folder: Path
+    removal: str
+    options: dict[str, object]
+
+    @property
+    def warning(self) -> str:
+        message = _("%(name)s is installed in %(folder)s, so memory would be given twice.")
+        return message % {"name": self.name, "folder": self.folder}
+
+    def settings(self) -> dict[str, object]:
+        """Its options under our names and in our units."""
+        values = {SETTING_FOR[name]: value for name, value in self.options.items() if name in SETTING_FOR}
+        if values.get("map_budget") == "none":
+            values["map_budget"] = None
+        if isinstance(milliseconds := values.get("child_timeout"), int):
+            values["child_timeout"] = -(-milliseconds // 1000)
+        return values
+
+
+def find_old_plugins(home: Path) -> Iterator[OldPlugin]:
+    for folder in (home, *sorted(home.glob("profiles/*/"))):
+        patch, package = folder / PATCH_FILE, folder / "package.json"
+        rows = []
+        with suppress(FileNotFoundError, Refusal):
+            rows = list(plugin_rows(rows_in(patch.read_bytes(), patch)))
+        for name, row_id in ROW_IDS.items():
+            own = [row for row in rows if name in str(row.get("name")) or row.get("id") in (name, row_id)]
+            bundled = package.is_file() and f'"{name}"'.encode() in package.read_bytes()
+            if not (own or bundled) or any(row.get("disabled") is True for row in own):
+                continue
+            if bundled:
+                removal = _("Remove it with: %s") % f"dsh plugin --profile {folder.name} remove {name}"
+            else:
+                removal = _("Remove its row from %s.") % patch
+            configs = (row["config"] for row in own if isinstance(row.get("config"), dict))
+            yield OldPlugin(name, folder, removal, {k: v for config in configs for k, v in config.items()})

@@ -1,1 +1,0 @@
-"""Use cases: start a session, save, load, search, import, sync."""

@@ -1,0 +1,1 @@
+"""The notes files: finding, reading and editing them."""

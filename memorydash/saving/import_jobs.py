@@ -1,0 +1,47 @@
+"""Imports that run behind a page, which asks how far they are."""
+
+import threading
+from dataclasses import dataclass
+
+from django.db import connection
+from django.utils import translation
+
+from memorydash.errors import Refusal, storage_errors_as_refusals
+from memorydash.saving.importing import Report, import_sessions
+from memorydash.server.connections import known_homes
+from memorydash.workspaces.workspace import Place
+
+
+@dataclass
+class Job:
+    done: int = 0
+    total: int = 0
+    running: bool = True
+    report: Report | None = None
+    error: str = ""
+
+
+jobs: dict[int, Job] = {}  # the last of each workspace
+_lock = threading.Lock()
+
+
+def start_import(place: Place) -> None:
+    job, homes, language = Job(), known_homes(), translation.get_language()
+
+    def progress(done: int, total: int) -> None:
+        job.done, job.total = done, total
+
+    def run() -> None:
+        try:
+            with translation.override(language), storage_errors_as_refusals():
+                job.report = import_sessions(place, homes, dry_run=False, progress=progress)
+        except Refusal as refusal:
+            job.error = str(refusal)
+        finally:
+            job.running = False
+            connection.close()
+
+    with _lock:
+        if not ((last := jobs.get(place.workspace.pk)) and last.running):
+            jobs[place.workspace.pk] = job
+            threading.Thread(target=run, name="import").start()

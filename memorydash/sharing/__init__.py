@@ -1,0 +1,1 @@
+"""Shares a hub through its remote."""
