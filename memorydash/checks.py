@@ -14,17 +14,14 @@ from django.core.checks import CheckMessage, Error, Info, Warning
 from django.core.checks.registry import CheckRegistry
 from django.utils.translation import gettext as _
 
-from memorydash.errors import Refusal, storage_errors_as_refusals
-from memorydash.giving.start import notes_part
-from memorydash.harnesses.dsh.homes import default_home
-from memorydash.harnesses.dsh.install import outdated_files
-from memorydash.harnesses.dsh.old_plugins import find_old_plugins
-from memorydash.models import SaveState, Workspace
-from memorydash.server.connections import connected_homes, harness_is_installed
+from memorydash import models
+from memorydash.errors import FolderGone, Refusal, storage_errors_as_refusals
+from memorydash.giving.notes import notes_part
+from memorydash.harnesses.registry import Home
+from memorydash.server.connections import connected_homes, current_offer
 from memorydash.server.control import a_server
 from memorydash.server.state import prepare_state
-from memorydash.workspaces.configuration import stored_configuration
-from memorydash.workspaces.workspace import Caller, locate
+from memorydash.workspaces.workspace import find_workspace
 
 type Findings = Iterator[CheckMessage]
 
@@ -82,46 +79,42 @@ def _machine() -> Findings:
 @examination("harness")
 def _harness() -> Findings:
     if not (homes := connected_homes()):
-        if harness_is_installed():
-            yield Error(_("The harness at %s is not connected.") % default_home(), _("Run `memorydash connect`."))
+        if Home.of().harness.is_installed():
+            yield Error(_("The harness at %s is not connected.") % Home.of(), _("Run `memorydash connect`."))
         else:
             yield Warning(_("No harness was found."), _("Install DeepSeek Harness, then run `memorydash connect`."))
     for home in homes:
-        if outdated_files(home, stored_configuration()):
+        if not home.harness.is_up_to_date(home.path, current_offer()):
             yield Error(_("The plugin in %s is out of date or damaged.") % home, _("Run `memorydash connect`."))
         else:
             yield Info(_("The harness at %s is connected.") % home)
-        yield from (Error(plugin.warning, plugin.removal) for plugin in find_old_plugins(home))
+        yield from (Error(rival.warning, rival.removal) for rival in home.harness.rivals(home.path))
 
 
 @examination("hubs")
 def _hubs() -> Findings:
-    for workspace in Workspace.objects.order_by("path"):
+    for record in models.Workspace.objects.order_by("path"):
         try:
-            yield from _workspace(workspace)
+            yield from _workspace(record)
+        except FolderGone as refusal:
+            yield Warning(str(refusal), _("If it is gone for good, delete the workspace in Settings."))
         except Refusal as refusal:
-            if refusal.status == 404:
-                yield Warning(str(refusal), _("If it is gone for good, delete the workspace in Settings."))
-            else:
-                yield Error(f"{workspace}: {refusal}", _("Mend that, then check again."))
+            yield Error(f"{record}: {refusal}", _("Mend that, then check again."))
 
 
-def _workspace(workspace: Workspace) -> Findings:
-    place, in_tab = (
-        locate(Caller("", workspace.path, default_home())),
-        _("Open the workspace's page to mend it."),
-    )
-    for notice in notes_part(place).notices:
-        yield Warning(f"{workspace}: {notice}", in_tab)
-    if not place.hub and not place.hub_problem:
-        yield Info(_("%s has no hub.") % workspace)
+def _workspace(record: models.Workspace) -> Findings:
+    workspace, in_tab = find_workspace(record.path, Home.of()), _("Open the workspace's page to mend it.")
+    for notice in notes_part(workspace).notices:
+        yield Warning(f"{record}: {notice}", in_tab)
+    if not workspace.hub and not workspace.hub_problem:
+        yield Info(_("%s has no hub.") % record)
         return
-    catalog = place.catalog()
-    place.git().run("rev-parse", "--git-dir")
+    catalog = workspace.catalog()
+    workspace.git().run("rev-parse", "--git-dir")
     problems = [*catalog.notices, *([] if catalog.current else [catalog.why_no(None)])]
-    if stuck := workspace.sessions.filter(state=SaveState.PENDING).exclude(detail="").first():
+    if stuck := record.sessions.filter(state=models.SaveState.PENDING).exclude(detail="").first():
         problems.append(_("A save is pending. %s") % stuck.detail)
-    yield from (Error(f"{workspace}: {problem}", in_tab) for problem in problems)
+    yield from (Error(f"{record}: {problem}", in_tab) for problem in problems)
     if not problems:
         yield Info(_("%(hub)s is sound. Sessions: %(count)s.") % {"hub": catalog.hub, "count": catalog.total})
 

@@ -233,9 +233,10 @@ class Pause(models.Model):
         return f"{self.start} to {self.end}"
 
 
-class Harness(models.Model):
-    """A harness home that holds our plugin."""
+class Connection(models.Model):
+    """A harness home that `connect` has set up."""
 
+    harness = models.CharField(max_length=16, default="dsh")
     home = models.CharField(max_length=4096, unique=True)
 
     def __str__(self) -> str:
@@ -269,7 +270,8 @@ class Session(models.Model):
     id = models.CharField(max_length=200, primary_key=True)
     workspace = models.ForeignKey(Workspace, models.CASCADE, related_name="sessions")
     cwd = models.CharField(max_length=4096)
-    dsh_home = models.CharField(max_length=4096)
+    harness = models.CharField(max_length=16, default="dsh")
+    home = models.CharField(max_length=4096)  # the harness's
     hub = models.CharField(max_length=4096, blank=True)  # the harness's MH_HUB
     active = models.DateTimeField(db_index=True)
     title = models.CharField(max_length=200, blank=True)
@@ -289,7 +291,7 @@ class Receipt(models.Model):
     given = models.DateTimeField()
     reason = models.CharField(max_length=8)
     tokens = models.PositiveIntegerField()
-    sources = models.JSONField()
+    sources = models.JSONField()  # giving.frame.Source rows, each with the ids of its passages
     notices = models.JSONField()
     text = models.TextField(blank=True)  # emptied once it is no longer among the newest
 

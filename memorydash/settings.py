@@ -31,7 +31,7 @@ INSTALLED_APPS = [
 
 MIDDLEWARE = [
     "memorydash.server.access.same_origin_only",
-    "memorydash.api.routing.answer_harness",
+    "memorydash.api.middleware.answer_harness",
     "django.middleware.security.SecurityMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
     "django.contrib.sessions.middleware.SessionMiddleware",

@@ -11,7 +11,7 @@ from django.utils.regex_helper import normalize
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from memorydash.api.routing import DOORS
+from memorydash.api.urls import PATHS
 from memorydash.server import access
 from memorydash.server.life import life
 
@@ -19,8 +19,9 @@ from memorydash.server.life import life
 def every_address(patterns=None, prefix="/"):
     for pattern in get_resolver().url_patterns if patterns is None else patterns:
         template, names = normalize(pattern.pattern.regex.pattern)[0]
-        path = prefix + template % {name: "s1" if name == "session" else "1" for name in names}
-        yield from every_address(pattern.url_patterns, path) if hasattr(pattern, "url_patterns") else [path]
+        for value in ("sessions/s1", "workspaces/1") if "address" in names else ["1"]:
+            path = prefix + template % dict.fromkeys(names, value)
+            yield from every_address(pattern.url_patterns, path) if hasattr(pattern, "url_patterns") else [path]
 
 
 @pytest.fixture
@@ -34,7 +35,7 @@ def links(monkeypatch):
 def test_no_address_answers_without_credentials(project, links, headers):
     project.put("x", ("q", "a"))
     project.start("s1")
-    addresses = [*every_address(), *DOORS]
+    addresses = [*every_address(), *PATHS]
     assert len(addresses) > 80
     for address in addresses:
         for response in (
@@ -135,7 +136,7 @@ def test_no_body_makes_a_door_fail(project):
 
     @settings(max_examples=500)
     @given(
-        st.sampled_from(list(DOORS)),
+        st.sampled_from(list(PATHS)),
         st.dictionaries(st.sampled_from(keys), values | odd, max_size=1),
         st.dictionaries(st.sampled_from(arguments), values | odd, max_size=1),
     )

@@ -7,7 +7,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from memoryhub.load import DEFAULT_BUDGET, estimate_tokens
 
-from memorydash.models import Configuration
+from memorydash.giving.receipts import sources_of
+from memorydash.models import Configuration, Receipt
 from tests.support.make_hub import make_hub
 from tests.support.project import run
 
@@ -226,3 +227,14 @@ def test_every_kind_of_change_shows_in_the_next_answer(project, tmp_path):
     assert seen() == (["omega", "sigma"], ["bravo", "omega", "sigma"])
     path.unlink()
     assert seen() == (["omega"], ["bravo", "omega"])
+
+
+def test_a_receipt_names_the_passages_by_their_content(project):
+    path = project.put("x", ("Walrus?", "Tusks."))
+    project.start("one")
+    path.unlink()
+    project.put("renamed", ("Otter?", "Whiskers."), ("Walrus?", "Tusks."))
+    project.start("two")
+    one, two = (sources_of(Receipt.objects.get(session=name).sources)[0].passages for name in ("one", "two"))
+    assert set(one) < set(two)
+    assert one

@@ -7,10 +7,10 @@ from pathlib import Path
 import pytest
 
 from memorydash.__main__ import COMMANDS
-from memorydash.api.routing import DOORS
+from memorydash.api.urls import PATHS
 from memorydash.harnesses.dsh.old_plugins import SETTING_FOR
-from memorydash.harnesses.dsh.tools import TOOLS
 from memorydash.models import Configuration, Workspace
+from memorydash.tools.registry import TOOLS
 
 ROOT = Path(__file__).parents[1]
 
@@ -46,13 +46,13 @@ def test_each_command_is_documented_with_its_options(name):
 
 @pytest.mark.parametrize("tool", TOOLS.values(), ids=TOOLS)
 def test_each_tool_is_documented_with_its_arguments(tool):
-    line = row(page("interface"), f"`{tool.name}`")
+    line = row(page("interface"), f"`{tool.tool_name}`")
     assert line
-    assert all(f"`{field.name}`" in line for field in tool.fields)
+    assert all(f"`{name}`" in line for name in tool.model_fields)
 
 
 def test_each_hook_is_documented():
-    assert all(row(page("interface"), f"`{path}`") for path in DOORS if not path.startswith("/tools/"))
+    assert all(row(page("interface"), f"`{path}`") for path in PATHS if not path.startswith("/tools/"))
 
 
 def test_links_between_pages_lead_somewhere():

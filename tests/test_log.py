@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from memorydash.dialog.pairing import read_dialog
 from memorydash.errors import Refusal
 from memorydash.harnesses.dsh import log as reader
-from memorydash.harnesses.lines import zstd
+from memorydash.harnesses.dsh.lines import zstd
 from tests.support.logs import Log
 from tests.support.project import pairs
 
@@ -160,7 +160,7 @@ def test_no_damage_to_a_log_gives_anything_but_a_dialog_or_a_refusal(tmp_path):
         path.write_bytes(data)
         try:
             dialog = read_dialog(reader.read_log(path), mask_secrets=False)
-            "".join([dialog.title, *(text for said in dialog.said for text in said.exchange())]).encode()
+            "".join([dialog.title, *(text for logged in dialog.exchanges for text in logged.exchange())]).encode()
             outcomes.add("dialog")
         except Refusal:
             outcomes.add("refusal")

@@ -4,8 +4,8 @@ import re
 import pytest
 from memoryhub.load import estimate_tokens
 
-from memorydash.harnesses.dsh.tools import TOOLS
 from memorydash.server.life import life
+from memorydash.tools.registry import TOOLS
 from tests.support.make_hub import make_hub
 
 
@@ -143,4 +143,21 @@ def test_without_a_hub_each_tool_says_how_to_get_one(new_project, tool):
 def test_a_paused_workspace_gives_the_model_nothing(project, configure):
     configure(project, paused=True)
     assert "paused" in project.refused("/tools/mh_load")
+    assert "paused" in project.refused("/tools/mh_list")
     assert "paused" in project.refused("/tools/mh_search", arguments={"query": "x"})
+    assert "main" not in project.tool("mh_status")["text"]
+
+
+def test_the_schema_tells_the_model_the_limits():
+    arguments = TOOLS["mh_load"].definition()["parameters"]["properties"]
+    assert (arguments["budget"]["type"], arguments["budget"]["minimum"]) == ("integer", 1)
+    assert arguments["sessions"]["maxItems"] == 200
+    assert TOOLS["mh_save"].definition()["parameters"]["properties"]["summary"]["maxLength"] == 1_000_000
+
+
+def test_a_result_that_the_harness_would_cut_arrives_as_a_message(project):
+    for n in range(50):
+        project.put(f"s{n}", *[("缓存", "我们决定使用另一种数据库来保存订单。" * 20 + str(part)) for part in range(2)])
+    answer = project.tool("mh_search", query="数据库", limit=50)
+    assert len(answer["text"]) < 100
+    assert "\n50. main/" in answer["context"]

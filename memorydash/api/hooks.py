@@ -1,66 +1,93 @@
-"""The hooks, and the /mh-save command."""
+"""The hooks, the /mh-save command and the tools. Each takes the request's JSON body."""
 
 import secrets
-from typing import Any
+from typing import Any, Literal
 
+from django.http import JsonResponse
 from django.urls import reverse
+from pydantic import Field
 
-from memorydash.api.caller import parse_caller
 from memorydash.errors import Refusal
 from memorydash.giving.start import start_session
-from memorydash.harnesses.dsh.fields import Field, checked
-from memorydash.harnesses.dsh.tools import LONGEST_NAME
+from memorydash.models import LARGEST_BUDGET
 from memorydash.saving.catch_up import end_turn
-from memorydash.saving.save import By, save
+from memorydash.saving.save import save
 from memorydash.server.access import links
 from memorydash.server.address import build_on_disk
-from memorydash.server.connections import open_tab
+from memorydash.server.framing import allow_framing
 from memorydash.server.life import life
+from memorydash.tools.registry import TOOLS
+from memorydash.tools.tool import LONGEST_NAME
+from memorydash.workspaces.caller import Caller
+from memorydash.workspaces.records import record_if_unknown
+from memorydash.workspaces.workspace import Actor
 
 type Body = dict[str, Any]
 
-START = (
-    Field("prompt", "string"),
-    Field("reason", "string", choices=("startup", "compact", "resume")),
-    Field("subagent", "boolean"),
-    Field("budget", "integer"),
-)
+
+class SessionStart(Caller):
+    prompt: str = ""
+    reason: Literal["startup", "compact", "resume"] = "startup"
+    subagent: bool = False
+    budget: int | None = Field(None, ge=0, le=LARGEST_BUDGET)
 
 
-def session_start(body: Body) -> Body:
-    memory = start_session(parse_caller(body), **checked(body, START))
+class SaveCommand(Caller):
+    checkpoint: str | None = Field(None, max_length=LONGEST_NAME)
+
+
+class OpenTab(Caller):
+    origin: str
+
+
+class ToolCall(Caller):
+    arguments: Body = {}
+
+
+def session_start(body: Body) -> JsonResponse:
+    call = SessionStart.parse(body)
+    memory = start_session(call.session(), call.prompt, call.reason, subagent=call.subagent, budget=call.budget)
     sources = [{"kind": source.kind, "label": source.label, "tokens": source.tokens} for source in memory.sources]
-    return {"text": memory.text, "tokens": memory.tokens, "sources": sources, "notices": memory.notices}
+    return JsonResponse({"text": memory.text, "tokens": memory.tokens, "sources": sources, "notices": memory.notices})
 
 
-def turn_end(body: Body) -> Body:
-    outcome = end_turn(parse_caller(body))
+def turn_end(body: Body) -> JsonResponse:
+    outcome = end_turn(Caller.parse(body).session())
     saved = outcome.saved
-    return {
-        "saved": saved is not None,
-        "checkpoint": saved and saved.checkpoint.name,
-        "file": saved and saved.file,
-        "reason": str(outcome),
-        "masked": outcome.masked,
-    }
+    return JsonResponse(
+        {
+            "saved": saved is not None,
+            "checkpoint": saved and saved.checkpoint.name,
+            "file": saved and saved.file,
+            "reason": str(outcome),
+            "masked": outcome.masked,
+        }
+    )
 
 
-def save_command(body: Body) -> Body:
-    named = checked(body, [Field("checkpoint", "string", high=LONGEST_NAME)])
-    return {"text": str(save(parse_caller(body), By.PERSON, **named))}
+def save_command(body: Body) -> JsonResponse:
+    call = SaveCommand.parse(body)
+    return JsonResponse({"text": str(save(call.session(), Actor.PERSON, checkpoint=call.checkpoint))})
 
 
-def tab(body: Body) -> Body:
-    caller = parse_caller(body)
-    host = open_tab(caller, **checked(body, [Field("origin", "string", required=True)]))
-    return {"url": links.issue(reverse("session", args=[caller.session_id]), host)}
+def call_tool(body: Body, name: str) -> JsonResponse:
+    call = ToolCall.parse(body)
+    text, context = TOOLS[name].call(call.session(), call.arguments)
+    return JsonResponse({"text": text, "context": context} if context else {"text": text})
 
 
-def link(_body: Body) -> Body:
-    return {"url": links.issue()}
+def tab(body: Body) -> JsonResponse:
+    call = OpenTab.parse(body)
+    host, session = allow_framing(call.origin), call.session()
+    record_if_unknown(session)
+    return JsonResponse({"url": links.issue(reverse("tab", args=[session.id]), host)})
 
 
-def hello(body: Body) -> Body:
+def link(_body: Body) -> JsonResponse:
+    return JsonResponse({"url": links.issue()})
+
+
+def hello(body: Body) -> JsonResponse:
     nonce, given = (value if isinstance(value := body.get(key), str) else "" for key in ("nonce", "proof"))
     if not secrets.compare_digest(given.encode(errors="replace"), life.address.proof("client", nonce).encode()):
         raise Refusal("The proof is wrong. Read server.json again.", 401)
@@ -68,4 +95,4 @@ def hello(body: Body) -> Body:
         life.end(restart=True)
     if life.ending.is_set():
         raise Refusal("memorydash is restarting. Try again in a moment.", 503)
-    return {"proof": life.address.proof("server", nonce), "build": life.build}
+    return JsonResponse({"proof": life.address.proof("server", nonce), "build": life.build})

@@ -3,7 +3,8 @@
 from collections.abc import Iterable, Mapping, Sequence
 from difflib import SequenceMatcher
 
-from memorydash.dialog.pairing import Said
+from memorydash.curation.marks import Mark, seen_up_to
+from memorydash.dialog.pairing import LoggedExchange
 from memorydash.hub.document import Document, Exchange
 
 
@@ -35,39 +36,32 @@ def align(found: Sequence[Exchange], written: Mapping[str, Exchange], left_out: 
     return matched
 
 
-def infer_seen(said: Sequence[Said], versions: Iterable[Document]) -> dict[str, int]:
+def infer_seen(logged: Sequence[LoggedExchange], versions: Iterable[Document]) -> dict[str, int]:
     """How far into the log a file had got when it does not say, as with the old plugin's files."""
     count, parts = 0, 0
     for document in versions:
         reached, at = (document.summarised or 0, 10**9), 0
         for question, answer, _model in document.exchanges:
-            rest = range(at, len(said))
-            exact = (n for n in rest if said[n].exchange()[:2] == (question, answer))
+            rest = range(at, len(logged))
+            exact = (n for n in rest if logged[n].exchange()[:2] == (question, answer))
             alike = (
-                n for n in rest if question.endswith(said[n].question.text) or answer == said[n].exchange().answer != ""
+                n
+                for n in rest
+                if question.endswith(logged[n].question.text) or answer == logged[n].exchange().answer != ""
             )
             if (number := next(exact, None)) is None and (number := next(alike, None)) is None:
                 continue
             # The old plugin left steering out, which joined the answers on either side of it.
-            while number + 1 < len(said) and _joined(said[number], said[number + 1], answer):
+            while number + 1 < len(logged) and _joined(logged[number], logged[number + 1], answer):
                 number += 1
-            answers = said[number].answers
+            answers = logged[number].answers
             held = max((n for n, message in enumerate(answers, 1) if message.text in answer), default=len(answers))
             at, reached = number + 1, max(reached, (number + 1, held))
         count, parts = max((count, parts), reached)
-    return seen_up_to(said, (count, parts))
+    return seen_up_to(logged, Mark(count, parts))
 
 
-def seen_up_to(said: Sequence[Said], mark: tuple[int, int]) -> dict[str, int]:
-    """`mark` is a number of exchanges, and the number of answer messages in the last of them."""
-    count, parts = mark
-    return {
-        exchange.id: min(parts, len(exchange.answers)) if number == count else len(exchange.answers)
-        for number, exchange in enumerate(said[:count], 1)
-    }
-
-
-def _joined(first: Said, second: Said, answer: str) -> bool:
+def _joined(first: LoggedExchange, second: LoggedExchange, answer: str) -> bool:
     return bool(first.answers and second.answers) and f"{first.last.text}\n\n{second.answers[0].text}" in answer
 
 

@@ -1,57 +1,56 @@
 """A saved session as it will be written, and the things that can be done to it."""
 
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field, replace
-from typing import NamedTuple
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Literal, NamedTuple
 
-from memorydash.dialog.pairing import Said
+from memorydash.curation.marks import Mark, mark_of
+from memorydash.dialog.pairing import LoggedExchange
 from memorydash.hub.document import Document, Exchange
-from memorydash.hub.ledger import Ledger
+from memorydash.hub.ledger import BehindSummary, Entry, Ledger
 from memorydash.hub.normalise import normalise
 
-# Why an exchange, from this answer message on, must not be saved unasked; or "".
-type Withheld = Callable[[Said, int], str]
 
-MARK = "dsh log up to {}.{}"  # exchanges, and answer messages of the last
+class Withheld(NamedTuple):
+    """Why an exchange must not be saved unless a person puts it back."""
 
-
-class Entry(NamedTuple):
-    id: str | None
-    exchange: Exchange
+    reason: Literal["paused", "inherited", "elsewhere"]
+    answers: int  # how many of its answer messages that reaches
 
 
 @dataclass
 class Draft:
-    said: Sequence[Said]
+    logged: Sequence[LoggedExchange]
+    withheld: Mapping[str, Withheld] = field(default_factory=dict)
     entries: list[Entry] = field(default_factory=list)
     lead: str = ""
     summarised: int | None = None
+    # These four are as in the ledger.
     seen: dict[str, int] = field(default_factory=dict)
     left_out: set[str] = field(default_factory=set)
-    folded: list[Entry] = field(default_factory=list)
-    folded_at: dict[str, int] = field(default_factory=dict)
-    folded_lead: str = ""
-    set_aside: dict[str, list[str]] = field(default_factory=dict)
+    set_aside: dict[str, Exchange] = field(default_factory=dict)
+    behind_summary: BehindSummary = field(default_factory=BehindSummary)
 
-    def extend(self, withheld: Withheld) -> None:
-        """Add what is new in the log."""
-        for said in self.said:
-            done = self.seen.get(said.id)
-            if done is not None and done >= len(said.answers):
+    def add_new(self) -> None:
+        """Add what the log has gained since the last save."""
+        for logged in self.logged:
+            done, withheld = self.seen.get(logged.id), self.withheld.get(logged.id)
+            if done is not None and done >= len(logged.answers):
                 continue
-            if said.id not in self.left_out and not withheld(said, done or 0):
-                _grow(self.entries, Entry(said.id, said.exchange(done or 0)), new=done is None)
+            if logged.id not in self.left_out and not (withheld and (done is None or withheld.answers > done)):
+                _add_or_continue(self.entries, Entry(logged.id, logged.exchange(done or 0)), new=done is None)
             elif done is None:
-                self.left_out.add(said.id)
-            self.seen[said.id] = len(said.answers)
+                self.left_out.add(logged.id)
+            self.seen[logged.id] = len(logged.answers)
 
     def leave_out(self, exchange_id: str) -> None:
-        edits = [entry.exchange for entry in self.entries if entry.id == exchange_id]
+        current = [entry.exchange for entry in self.entries if entry.id == exchange_id]
         # The turn that wrote a summary is both behind it and below it, and goes as a whole.
-        if edits and not any(entry.id == exchange_id for entry in self.folded):
-            self.set_aside[exchange_id] = list(edits[0])
-        for entries in (self.entries, self.folded):
-            entries[:] = [entry for entry in entries if entry.id != exchange_id]
+        if current and not self._is_behind_summary(exchange_id):
+            self.set_aside[exchange_id] = current[0]
+        self.entries = [entry for entry in self.entries if entry.id != exchange_id]
+        behind = [entry for entry in self.behind_summary.entries if entry.id != exchange_id]
+        self.behind_summary = self.behind_summary.model_copy(update={"entries": behind})
         self.left_out.add(exchange_id)
 
     def put_back(self, exchange_id: str) -> None:
@@ -60,65 +59,61 @@ class Draft:
         order = self._log_order()
         number = order[exchange_id]
         later = (at for at, entry in enumerate(self.entries) if order.get(entry.id, -1) > number)
-        in_summary = any(entry.id == exchange_id for entry in self.folded)
-        exchange = self.said[number].exchange(self.folded_at[exchange_id] if in_summary else 0)
-        if exchange_id in self.set_aside:
-            exchange = Exchange(*self.set_aside.pop(exchange_id))
+        start = self.behind_summary.seen[exchange_id] if self._is_behind_summary(exchange_id) else 0
+        exchange = self.set_aside.pop(exchange_id, None) or self.logged[number].exchange(start)
         self.entries.insert(next(later, len(self.entries)), Entry(exchange_id, exchange))
         self.left_out.remove(exchange_id)
 
     def summarise(self, summary: str) -> None:
         self.restore_dialog()
-        self.folded, self.entries, self.folded_at = self.entries, [], dict(self.seen)
-        self.folded_lead, self.lead, self.summarised = self.lead, summary, len(self.said)
+        self.behind_summary = BehindSummary(entries=self.entries, seen=self.seen, lead=self.lead)
+        self.entries, self.lead, self.summarised = [], summary, len(self.logged)
 
     def restore_dialog(self) -> None:
         if self.summarised is None:
             return
-        self.folded = [entry for entry in self.folded if entry.id not in self.left_out]
-        order = self._log_order()
+        entries = [entry for entry in self.behind_summary.entries if entry.id not in self.left_out]
         for entry in self.entries:
-            _grow(self.folded, entry, new=entry.id is None)
-        if all(entry.id in order for entry in self.folded):
-            self.folded.sort(key=lambda entry: order[entry.id])
-        self.entries, self.lead, self.summarised = self.folded, self.folded_lead, None
-        self.folded, self.folded_at, self.folded_lead = [], {}, ""
-
-    def _log_order(self) -> dict[str | None, int]:
-        return {said.id: number for number, said in enumerate(self.said)}
+            _add_or_continue(entries, entry, new=entry.id is None)
+        order = self._log_order()
+        if all(entry.id in order for entry in entries):
+            entries.sort(key=lambda entry: order[entry.id])
+        self.entries, self.lead, self.summarised = entries, self.behind_summary.lead, None
+        self.behind_summary = BehindSummary()
 
     @property
     def is_empty(self) -> bool:
         return not (self.entries or self.lead)
 
-    def says_the_same_as(self, document: Document) -> bool:
-        exchanges = tuple(entry.exchange for entry in self.entries)
-        return (exchanges, self.lead, self.summarised) == (
-            document.exchanges,
-            document.lead,
-            document.summarised,
-        )
+    @property
+    def mark(self) -> Mark:
+        return mark_of(self.logged, self.seen)
 
-    def document(self, session_id: str) -> Document:
-        marks = ((n, self.seen[said.id]) for n, said in enumerate(self.said, 1) if said.id in self.seen)
-        source = MARK.format(*max(marks, default=(0, 0)))
+    def says_the_same_as(self, document: Document) -> bool:
+        ours = tuple(entry.exchange for entry in self.entries), self.lead, self.summarised
+        return ours == (document.exchanges, document.lead, document.summarised)
+
+    def document(self, source: str, session_id: str) -> Document:
         exchanges = (Exchange(normalise(q), normalise(a), model) for _, (q, a, model) in self.entries)
         return Document(tuple(exchanges), normalise(self.lead), self.summarised, source, session_id)
 
-    def record_in(self, ledger: Ledger) -> Ledger:
-        folded = [[entry.id or "", *entry.exchange] for entry in self.folded]
-        return replace(
-            ledger,
-            seen=self.seen,
-            left_out=sorted(self.left_out),
-            folded=folded,
-            folded_at=self.folded_at,
-            folded_lead=self.folded_lead,
-            set_aside=self.set_aside,
-        )
+    def recorded_in(self, ledger: Ledger) -> Ledger:
+        changes = {
+            "seen": self.seen,
+            "left_out": sorted(self.left_out),
+            "set_aside": self.set_aside,
+            "behind_summary": self.behind_summary,
+        }
+        return ledger.model_copy(update=changes)
+
+    def _is_behind_summary(self, exchange_id: str) -> bool:
+        return any(entry.id == exchange_id for entry in self.behind_summary.entries)
+
+    def _log_order(self) -> dict[str | None, int]:
+        return {logged.id: number for number, logged in enumerate(self.logged)}
 
 
-def _grow(entries: list[Entry], more: Entry, *, new: bool) -> None:
+def _add_or_continue(entries: list[Entry], more: Entry, *, new: bool) -> None:
     """Add the entry, or add its answer to the one that is already there."""
     at = None if new else next((at for at, entry in enumerate(entries) if entry.id == more.id), None)
     if at is None:

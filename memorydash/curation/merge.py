@@ -1,43 +1,48 @@
-"""Ties a saved file to its log, so that curation wins.
+"""Ties a saved file to its log, so that a person's changes win.
 
-The file is the truth for all that it has once held: a save only adds what was never written to it.
-The ledger knows which exchanges those are. The file's preamble also says how far into the log it had
-got, so a lost ledger or a crash between the two writes costs nothing.
+A save only adds what was never written to the file, and the ledger knows what was. The file's preamble also
+says how far into the log it had got, so a lost ledger, or a crash between the two writes, costs nothing.
 """
 
-import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Mapping, Sequence
 
-from memorydash.curation.alignment import align, infer_seen, seen_up_to
-from memorydash.curation.draft import MARK, Draft, Entry, Withheld
-from memorydash.dialog.pairing import Said
-from memorydash.hub.document import Document, Exchange
-from memorydash.hub.ledger import Ledger
+from memorydash.curation.alignment import align, infer_seen
+from memorydash.curation.draft import Draft, Withheld
+from memorydash.curation.marks import read_mark, seen_up_to
+from memorydash.dialog.pairing import LoggedExchange
+from memorydash.hub.document import Document
+from memorydash.hub.ledger import BehindSummary, Entry, Ledger
 
 
-def reconcile(
-    said: Sequence[Said],
+def needs_history(document: Document, ledger: Ledger) -> bool:
+    """Whether `merge` needs the file's earlier versions, which are slow to get."""
+    unmarked = not read_mark(document.source) and not ledger.seen and document != Document()
+    return unmarked or (document.summarised is not None and not ledger.behind_summary.seen)
+
+
+def merge(
+    logged: Sequence[LoggedExchange],
     document: Document,
     ledger: Ledger,
+    withheld: Mapping[str, Withheld],
     *,
-    reverted: bool,
-    earlier: Callable[[], Iterator[Document]],
-    withheld: Withheld,
+    earlier: Sequence[Document] = (),
+    reverted: bool = False,
 ) -> Draft:
-    """The file as it stands, tied to the log. `earlier` gives its past versions, for where the ledger is silent."""
-    seen = _seen(said, document, ledger, reverted, earlier)
-    draft = Draft(said, [], document.lead, document.summarised, seen, set(ledger.left_out))
-    draft.set_aside = dict(ledger.set_aside)
-    if document.summarised is not None and ledger.folded_at:
-        draft.folded = [Entry(name or None, Exchange(*exchange)) for name, *exchange in ledger.folded]
-        draft.folded_at, draft.folded_lead = ledger.folded_at, ledger.folded_lead
-    elif document.summarised is not None:
-        _recover_folded(draft, document, earlier, withheld)
+    """The file as it stands, with each exchange tied to the log's. `earlier` is newest first."""
+    seen = _seen(logged, document, ledger, earlier, reverted)
+    draft = Draft(logged, withheld, [], document.lead, document.summarised, seen)
+    draft.left_out, draft.set_aside = set(ledger.left_out), dict(ledger.set_aside)
+    if document.summarised is not None:
+        known = ledger.behind_summary
+        draft.behind_summary = known if known.seen else _behind_summary_from_history(draft, document, earlier)
+        draft.seen.update({} if known.seen else draft.behind_summary.seen)
 
-    starts = {entry.id: draft.folded_at.get(entry.id, 0) for entry in draft.folded if entry.id}
+    behind = draft.behind_summary
+    starts = {entry.id: behind.seen.get(entry.id, 0) for entry in behind.entries if entry.id}
     written = {
         one.id: one.exchange(starts.get(one.id, 0), seen[one.id])
-        for one in said
+        for one in logged
         if one.id in seen and seen[one.id] > starts.get(one.id, -1)
     }
     ids = align(document.exchanges, written, draft.left_out)
@@ -47,48 +52,27 @@ def reconcile(
 
 
 def _seen(
-    said: Sequence[Said],
-    document: Document,
-    ledger: Ledger,
-    reverted: bool,
-    earlier: Callable[[], Iterator[Document]],
+    logged: Sequence[LoggedExchange], document: Document, ledger: Ledger, earlier: Sequence[Document], reverted: bool
 ) -> dict[str, int]:
-    mark, recorded = _mark(document.source), _mark(ledger.source)
+    mark, recorded = read_mark(document.source), read_mark(ledger.source)
     if not mark:
-        if ledger.seen or document == Document():
-            return dict(ledger.seen)
-        return infer_seen(said, [document, *earlier()])
+        return dict(ledger.seen) if ledger.seen else infer_seen(logged, [document, *earlier])
     if not recorded or mark > recorded:
-        return ledger.seen | seen_up_to(said, mark)
-    summary_undone = ledger.folded_at and document.summarised is None
+        return ledger.seen | seen_up_to(logged, mark)
+    summary_undone = ledger.behind_summary.seen and document.summarised is None
     if mark < recorded and (summary_undone or not reverted):
         # Such as when an editor wrote back a copy from before our last save. What it never held was not deleted.
-        return {name: ledger.seen[name] for name in ledger.left_out if name in ledger.seen} | seen_up_to(said, mark)
+        return {name: ledger.seen[name] for name in ledger.left_out if name in ledger.seen} | seen_up_to(logged, mark)
     return dict(ledger.seen)
 
 
-def _recover_folded(
-    draft: Draft, summary: Document, earlier: Callable[[], Iterator[Document]], withheld: Withheld
-) -> None:
-    """Without the ledger, the dialog behind a summary is what git has from before it."""
-    covered = list(draft.said[: summary.summarised])
+def _behind_summary_from_history(draft: Draft, summary: Document, earlier: Sequence[Document]) -> BehindSummary:
+    covered = list(draft.logged[: summary.summarised])
     if covered and summary.exchanges and summary.exchanges[0].question == covered[-1].question.text:
         covered.pop()  # it went on after the summary, and the file has it
-    older = [v for v in earlier() if v.summarised is None or v.summarised < (summary.summarised or 0)]
-    before = reconcile(
-        covered,
-        older[0] if older else Document(),
-        Ledger(left_out=sorted(draft.left_out)),
-        reverted=False,
-        earlier=lambda: iter(older[1:]),
-        withheld=withheld,
-    )
-    before.extend(withheld)
+    older = [v for v in earlier if v.summarised is None or v.summarised < (summary.summarised or 0)]
+    ledger = Ledger(left_out=sorted(draft.left_out))
+    before = merge(covered, older[0] if older else Document(), ledger, draft.withheld, earlier=older[1:])
+    before.add_new()
     before.restore_dialog()
-    draft.folded, draft.folded_at, draft.folded_lead = before.entries, before.seen, before.lead
-    draft.seen.update(before.seen)
-
-
-def _mark(source: str) -> tuple[int, int] | None:
-    found = re.fullmatch(MARK.format(r"(\d+)", r"(\d+)"), source)
-    return (int(found[1]), int(found[2])) if found else None
+    return BehindSummary(entries=before.entries, seen=before.seen, lead=before.lead)

@@ -1,31 +1,27 @@
 """Pairs a log's messages into exchanges that are safe to store."""
 
 import hashlib
-import json
-import threading
 from collections import Counter
 from dataclasses import dataclass, replace
-from datetime import UTC, datetime
 
-from cachetools import LRUCache
-
+from memorydash.caching import Cache
 from memorydash.dialog.masking import mask
-from memorydash.harnesses.dsh.log import CACHED_CHARACTERS, Log, Message
+from memorydash.dialog.messages import Log, Message
 from memorydash.hub.document import Exchange, model_label
 from memorydash.hub.normalise import normalise, storable
 
+CACHED_CHARACTERS = 1_000_000
 LONGEST_MESSAGE = 1024**2
 INTERRUPTED = "[interrupted]"
 
 
 @dataclass(frozen=True)
-class Said:
+class LoggedExchange:
     """One exchange as the log has it. Its answer may still grow."""
 
     id: str  # from the question, so it survives a migration or a repair of the log
     question: Message
     answers: tuple[Message, ...]
-    inherited: bool
 
     @property
     def last(self) -> Message:
@@ -40,7 +36,7 @@ class Said:
 @dataclass(frozen=True)
 class Dialog:
     log: Log
-    said: tuple[Said, ...]
+    exchanges: tuple[LoggedExchange, ...]
     secrets: tuple[str, ...]
     mask_secrets: bool
 
@@ -50,65 +46,45 @@ class Dialog:
 
     @property
     def title(self) -> str:
-        title = self.clean(self.log.title) if self.log.title else self.said[0].question.text if self.said else ""
+        title = (
+            self.clean(self.log.title) if self.log.title else self.exchanges[0].question.text if self.exchanges else ""
+        )
         return " ".join(title[:400].split())[:120]
 
 
-_dialogs: LRUCache[str, Dialog] = LRUCache(
+_dialogs: Cache[tuple[str, bool], Dialog] = Cache(
     CACHED_CHARACTERS, lambda dialog: min(dialog.log.characters + 2000, CACHED_CHARACTERS // 4)
 )
-_lock = threading.Lock()
 
 
 def read_dialog(log: Log, *, mask_secrets: bool) -> Dialog:
-    """Masks only the messages that are new since the last call."""
-    with _lock:
-        known = _dialogs.get(log.header.id)
-    if known and known.mask_secrets == mask_secrets and known.log is log:
-        return known
-    if not known or known.mask_secrets != mask_secrets or not _continues(log, known.log):
+    key = log.header.id, mask_secrets
+    return _dialogs.get(key, lambda known: known.log is log, lambda known: _pair(log, known, mask_secrets))
+
+
+def _pair(log: Log, known: Dialog | None, mask_secrets: bool) -> Dialog:
+    """Masks only the messages that are newer than `known`."""
+    if not known or not _continues(log, known.log):
         known = Dialog(replace(log, messages=[]), (), (), mask_secrets)
 
-    said, secrets = list(known.said), list(known.secrets)
-    asked = Counter(exchange.id.partition("-")[0] for exchange in said)
-    for number in range(len(known.log.messages), len(log.messages)):
-        raw = log.messages[number]
+    exchanges, secrets = list(known.exchanges), list(known.secrets)
+    asked = Counter(exchange.id.partition("-")[0] for exchange in exchanges)
+    for raw in log.messages[len(known.log.messages) :]:
         notes = (_clean(note, secrets, mask_secrets) for note in raw.attachments)
         parts = [_clean(raw.text, secrets, mask_secrets), *notes, INTERRUPTED if raw.interrupted else ""]
         message = replace(raw, text="\n\n".join(filter(None, parts)))
         if raw.from_user:
             digest = hashlib.sha256(raw.text.encode(errors="replace")).hexdigest()[:12]
             asked[digest] += 1
-            said.append(Said(f"{digest}-{asked[digest]}", message, (), number < log.inherited))
-        elif said:
-            said[-1] = replace(said[-1], answers=(*said[-1].answers, message))
+            exchanges.append(LoggedExchange(f"{digest}-{asked[digest]}", message, ()))
+        elif exchanges:
+            exchanges[-1] = replace(exchanges[-1], answers=(*exchanges[-1].answers, message))
 
-    dialog = Dialog(log, tuple(said), tuple(secrets), mask_secrets)
-    with _lock:
-        _dialogs[log.header.id] = dialog
-    return dialog
-
-
-def pi_transcript(dialog: Dialog, exchanges: list[tuple[Exchange, float]]) -> str:
-    """The JSONL that `mh save --transcript` reads."""
-
-    def when(seconds: float) -> str:
-        return datetime.fromtimestamp(seconds, UTC).isoformat(timespec="milliseconds").replace("+00:00", "Z")
-
-    header = dialog.log.header
-    rows: list[object] = [{"type": "session", "id": header.id, "timestamp": when(header.created), "cwd": header.cwd}]
-    for (question, answer, model), time in exchanges:
-        for role, text in (("user", question), ("assistant", answer)):
-            message = {"role": role, "content": [{"type": "text", "text": text}]}
-            if role == "assistant" and model:
-                message["model"] = model.partition(",")[0]
-            if text:
-                rows.append({"type": "message", "timestamp": when(time), "message": message})
-    return "".join(json.dumps(row) + "\n" for row in rows)
+    return Dialog(log, tuple(exchanges), tuple(secrets), mask_secrets)
 
 
 def _continues(log: Log, earlier: Log) -> bool:
-    return log.inherited == earlier.inherited and log.messages[: len(earlier.messages)] == earlier.messages
+    return log.messages[: len(earlier.messages)] == earlier.messages
 
 
 def _clean(text: str, secrets: list[str], mask_secrets: bool) -> str:

@@ -5,9 +5,10 @@ from weakref import WeakKeyDictionary
 from memorydash.giving.frame import Block, block, tokens_of
 from memorydash.hub.catalog import SavedSession
 from memorydash.hub.contents import Contents
-from memorydash.search.passages import Passage
+from memorydash.search.passages import Passage, passages
 
 _whole: WeakKeyDictionary[Contents, Block] = WeakKeyDictionary()
+_passages: WeakKeyDictionary[Contents, list[tuple[int, str]]] = WeakKeyDictionary()
 
 
 def whole_session(session: SavedSession, contents: Contents) -> Block:
@@ -15,6 +16,12 @@ def whole_session(session: SavedSession, contents: Contents) -> Block:
     if (known := _whole.get(contents)) is None:
         known = _whole[contents] = block(f"<!-- mh session: {session.id} -->\n\n{contents.text.rstrip()}")
     return known
+
+
+def passage_ids(contents: Contents, first_exchange: int = 0) -> tuple[str, ...]:
+    if (known := _passages.get(contents)) is None:
+        known = _passages[contents] = [(passage.number, passage.id) for passage in passages(contents.document)]
+    return tuple(passage_id for number, passage_id in known if number >= first_exchange)
 
 
 def session_tokens(session: SavedSession, contents: Contents) -> int:

@@ -26,6 +26,7 @@ class Source(NamedTuple):
     label: str
     tokens: int
     detail: str = ""  # what was cut
+    passages: tuple[str, ...] = ()  # their ids
 
 
 @dataclass

@@ -6,11 +6,12 @@ from functools import partial
 
 from memorydash.giving.frame import ON_REQUEST, Memory, frame, frame_cost
 from memorydash.giving.pack import pack
+from memorydash.giving.receipts import with_receipt
 from memorydash.giving.window import Window, window_of
 from memorydash.hub.contents import read_contents
 from memorydash.hub.tokens import QUARTERS
-from memorydash.workspaces.records import note_given
-from memorydash.workspaces.workspace import Caller, locate
+from memorydash.workspaces.session import Session
+from memorydash.workspaces.workspace import Actor
 
 ROOM_FOR_ANSWER = 4096
 
@@ -39,23 +40,22 @@ class Loaded:
 
 
 def load(
-    caller: Caller,
+    session: Session,
+    checkpoints: Sequence[str],
+    saved_ids: Sequence[str],
+    budget: int | None,
     *,
-    checkpoints: Sequence[str] = (),
-    sessions: Sequence[str] = (),
-    budget: int | None = None,
-    links: bool = True,
-    tree: bool = False,
+    links: bool,
+    tree: bool,
 ) -> Loaded:
-    place = locate(caller)
-    place.require_unpaused()
-    catalog = place.catalog()
-    start = [catalog.named(name) for name in checkpoints] or ([] if sessions else [catalog.named(None)])
+    session.workspace.require_may_read(Actor.MODEL)
+    catalog = session.workspace.catalog()
+    start = [catalog.named(name) for name in checkpoints] or ([] if saved_ids else [catalog.named(None)])
     selected = catalog.select(start, links=links, tree=tree)
-    wanted = list(dict.fromkeys([*catalog.loadable(selected), *map(catalog.session, sessions)]))
-    wanted.sort(key=lambda session: session.file, reverse=True)
+    wanted = list(dict.fromkeys([*catalog.loadable(selected), *map(catalog.session, saved_ids)]))
+    wanted.sort(key=lambda saved: saved.file, reverse=True)
 
-    window = window_of(place)
+    window = window_of(session)
     room = max(window.size - window.used - min(ROOM_FOR_ANSWER, window.size // 20), 0)
     limit = min(room, budget or room)
     part = pack(
@@ -65,7 +65,7 @@ def load(
         total=len(wanted),
     )
     memory = frame(ON_REQUEST, [part]) if part.sources else Memory(notices=tuple(part.notices))
-    notices = [*memory.notices, *catalog.broken.values()]
     if memory.text:
-        note_given(place, "load", memory, notices)
+        memory = with_receipt(session, "load", memory)
+    notices = [*memory.notices, *catalog.broken.values()]
     return Loaded(memory, [checkpoint.name for checkpoint in selected], len(wanted), window, limit == room, notices)

@@ -5,7 +5,8 @@ from functools import lru_cache
 
 from memorydash.giving.escaping import escape
 from memorydash.giving.frame import AT_START, JOINT, Part, Source, block, frame_cost, tokens_of
-from memorydash.notes.files import Note
+from memorydash.notes.files import Note, note_files, read_note
+from memorydash.workspaces.workspace import Workspace
 
 DROP_ORDER = ("global-daily", "global", "project-daily", "project")
 
@@ -29,6 +30,15 @@ class _Fitting:
     @property
     def text(self) -> str:
         return f"Memory from: {self.note.file.label}\n\n{self.kept.decode()}" if self.kept else ""
+
+
+def notes_part(workspace: Workspace, unsaved: Note | None = None) -> Part:
+    """`unsaved` stands in for its file, to show what a session would get once it is saved."""
+    notes = (
+        unsaved if unsaved and unsaved.file == file else read_note(file, workspace.settings.largest_notes_file)
+        for file in note_files(workspace)
+    )
+    return fit_notes(tuple(notes), workspace.settings.notes_budget)
 
 
 @lru_cache(maxsize=32)

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from itertools import chain
 
 from memorydash.errors import Refusal
-from memorydash.giving.blocks import end_heading, recalled_heading, recalled_passage, whole_session
+from memorydash.giving.blocks import end_heading, passage_ids, recalled_heading, recalled_passage, whole_session
 from memorydash.giving.frame import JOINT, Block, Part, Source, block, tokens_of
 from memorydash.hub.catalog import SavedSession
 from memorydash.hub.contents import Contents
@@ -28,8 +28,8 @@ class _Packer:
     newest_first: Iterator[SavedSession]
     read: Callable[[SavedSession], Contents]
     room: int
-    whole: list[tuple[SavedSession, Block]] = field(default_factory=list)
-    recalled: dict[SavedSession, dict[int, tuple[int, Block]]] = field(default_factory=dict)
+    whole: list[tuple[SavedSession, Block, Contents]] = field(default_factory=list)
+    recalled: dict[SavedSession, dict[int, tuple[Passage, Block]]] = field(default_factory=dict)
     notices: list[str] = field(default_factory=list)
     misfit: tuple[SavedSession, Contents] | None = None
 
@@ -48,15 +48,15 @@ class _Packer:
                 return
             self.room = room + keep_free - text.cost
             self.recalled.pop(session, None)
-            self.whole.append((session, text))
+            self.whole.append((session, text, contents))
 
     def take_recalled(self, recall: Recall, share: int) -> None:
         misfits = 0
-        for session, place, passage in recall({session.id for session, _ in self.whole}):
+        for session, place, passage in recall({session.id for session, *_ in self.whole}):
             text = recalled_passage(passage)
             cost = text.cost + (0 if session in self.recalled else recalled_heading(session).cost)
             if cost <= min(share, self.room):
-                self.recalled.setdefault(session, {})[place] = passage.number, text
+                self.recalled.setdefault(session, {})[place] = passage, text
                 share, self.room = share - cost, self.room - cost
             elif (misfits := misfits + 1) == MISFITS_TRIED:
                 return
@@ -68,7 +68,7 @@ class _Packer:
         room, taken, detail = self.room - heading.cost, [], ""
         for number in range(len(document.exchanges), -1 if document.lead else 0, -1):
             source = document.exchanges[number - 1].render(number) if number else document.lead
-            overlap = [place for place, (exchange, _) in found.items() if exchange == number]
+            overlap = [place for place, (passage, _) in found.items() if passage.number == number]
             refund = sum(found[place][1].cost for place in overlap)
             if len(source) <= room + refund and (text := block(source)).cost <= room + refund:
                 room += refund - text.cost
@@ -113,20 +113,22 @@ def pack(
 
     part = Part(notices=packer.notices[:NOTICES])
 
-    def add(kind: str, session: SavedSession, blocks: list[Block], detail: str = "") -> None:
+    def add(kind: str, session: SavedSession, blocks: list[Block], ids: Iterable[str], detail: str = "") -> None:
         part.blocks += blocks
-        part.sources.append(Source(kind, session.id, tokens_of(*blocks), detail))
+        part.sources.append(Source(kind, session.id, tokens_of(*blocks), detail, tuple(ids)))
 
     for session, found in sorted(packer.recalled.items(), key=lambda item: item[0].file):
         if found:
-            numbers = ", ".join(map(str, sorted({number for number, _ in found.values() if number})))
+            numbers = ", ".join(map(str, sorted({passage.number for passage, _ in found.values() if passage.number})))
             blocks = [recalled_heading(session), *(found[place][1] for place in sorted(found))]
-            add("recalled", session, blocks, f"Exchanges {numbers}." if numbers else "")
+            ids = (passage.id for passage, _ in found.values())
+            add("recalled", session, blocks, ids, f"Exchanges {numbers}." if numbers else "")
     if packer.misfit and end:
-        add("recent", packer.misfit[0], end, detail)
-        part.notices.append(f"Cut {packer.misfit[0].id}. {detail}")
-    for session, text in reversed(packer.whole):
-        add("recent", session, [text])
+        session, contents = packer.misfit
+        add("recent", session, end, passage_ids(contents, len(contents.document.exchanges) - len(end) + 2), detail)
+        part.notices.append(f"Cut {session.id}. {detail}")
+    for session, text, contents in reversed(packer.whole):
+        add("recent", session, [text], passage_ids(contents))
     if (left_out := total - len(packer.whole)) > 0:
         part.blocks.append(block(LEFT_OUT.format(left_out)))
         if packer.misfit:

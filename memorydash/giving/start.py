@@ -1,87 +1,72 @@
 """What a session is given before its first request."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 from functools import partial
 
 from django.utils import translation
 
 from memorydash.errors import Refusal, storage_errors_as_refusals
 from memorydash.giving.frame import AT_START, Memory, Part, block, frame, frame_cost
-from memorydash.giving.notes import fit_notes
+from memorydash.giving.notes import notes_part
 from memorydash.giving.pack import NOTICES, pack
+from memorydash.giving.receipts import was_started, with_receipt
 from memorydash.hub.catalog import SavedSession
 from memorydash.hub.contents import read_contents
 from memorydash.hub.git import git_is_installed
-from memorydash.hub.naming import session_key
 from memorydash.hub.tokens import QUARTERS
-from memorydash.models import Receipt
-from memorydash.notes.files import read_note
 from memorydash.search.passages import Passage
 from memorydash.search.queries import StillIndexing, recall
-from memorydash.workspaces.records import note_given
-from memorydash.workspaces.workspace import Caller, Place, locate
+from memorydash.workspaces.session import Session
+from memorydash.workspaces.workspace import Workspace
 
 NO_HUB_HINT = "This project has no hub, so its sessions are not saved. The user can create one in the Memory tab."
 
 
-def start_session(
-    caller: Caller,
-    *,
-    prompt: str = "",
-    reason: str = "startup",
-    subagent: bool = False,
-    budget: int | None = None,
-) -> Memory:
-    place = locate(caller)
-    if reason == "resume" and Receipt.objects.filter(session=caller.session_id).exclude(reason="load").exists():
+def start_session(session: Session, prompt: str, reason: str, *, subagent: bool, budget: int | None) -> Memory:
+    if reason == "resume" and was_started(session):
         return Memory()
-    memory = compose(place, prompt, budget, notes_only=subagent)
     if subagent:
-        return memory
-    notices = list(memory.notices)
-    note_given(place, reason, memory, notices)
-    return replace(memory, notices=tuple(notices))
+        return frame(AT_START, [notes_part(session.workspace)]) if _gives_memory(session.workspace) else Memory()
+    return with_receipt(session, reason, _compose(session.workspace, prompt, budget, session.key))
 
 
-def compose(place: Place, prompt: str, budget: int | None, *, notes_only: bool = False) -> Memory:
-    if place.paused or not place.settings.load_at_start:
-        return Memory()
-    return frame(AT_START, [notes_part(place), *([] if notes_only else [_checkpoint_part(place, prompt, budget)])])
-
-
-def preview(place: Place, prompt: str = "", budget: int | None = None) -> Memory:
+def preview(workspace: Workspace, prompt: str = "", budget: int | None = None) -> Memory:
     """What the next session here would be given."""
     with translation.override("en"):
-        return compose(replace(place, caller=replace(place.caller, session_id="")), prompt, budget)
+        return _compose(workspace, prompt, budget, own_key=None)
 
 
-def notes_part(place: Place) -> Part:
-    notes = tuple(read_note(file, place.settings.largest_notes_file) for file in place.note_files())
-    return fit_notes(notes, place.settings.notes_budget)
+def _gives_memory(workspace: Workspace) -> bool:
+    return workspace.settings.load_at_start and not workspace.paused
 
 
-def _checkpoint_part(place: Place, prompt: str, budget: int | None) -> Part:
-    if not place.hub:
-        hint = [block(NO_HUB_HINT)] if place.settings.no_hub_hint else []
-        return Part(hint, [], [place.hub_problem] if place.hub_problem else [])
-    budget = place.settings.checkpoint_budget if budget is None else budget
+def _compose(workspace: Workspace, prompt: str, budget: int | None, own_key: str | None) -> Memory:
+    if not _gives_memory(workspace):
+        return Memory()
+    return frame(AT_START, [notes_part(workspace), _checkpoint_part(workspace, prompt, budget, own_key)])
+
+
+def _checkpoint_part(workspace: Workspace, prompt: str, budget: int | None, own_key: str | None) -> Part:
+    if not workspace.hub:
+        hint = [block(NO_HUB_HINT)] if workspace.settings.no_hub_hint else []
+        return Part(hint, [], [workspace.hub_problem] if workspace.hub_problem else [])
+    budget = workspace.settings.checkpoint_budget if budget is None else budget
     if not budget:
         return Part()
     try:
-        return _pack(place, prompt, budget)
+        return _pack(workspace, prompt, budget, own_key)
     except Refusal as refusal:
         return Part(notices=[str(refusal)])
 
 
-def _pack(place: Place, prompt: str, budget: int) -> Part:
-    catalog, settings = place.catalog(), place.settings
+def _pack(workspace: Workspace, prompt: str, budget: int, own_key: str | None) -> Part:
+    catalog, settings = workspace.catalog(), workspace.settings
     notices = list(catalog.notices[:NOTICES])
     if not git_is_installed():
         notices.append("git is not installed, so this session cannot be saved.")
     if not catalog.current:
         return Part(notices=[*notices, catalog.why_no(None)])
-    own = catalog.with_key(session_key(place.caller.session_id))
+    own = catalog.with_key(own_key) if own_key else None
     scope = catalog.checkpoints if settings.recall_scope == "hub" else catalog.loaded
 
     def recalled(given: set[str]) -> Iterator[tuple[SavedSession, int, Passage]]:

@@ -4,25 +4,22 @@ from contextlib import suppress
 from dataclasses import dataclass
 
 from memorydash.errors import Refusal
-from memorydash.harnesses.dsh.homes import find_log
-from memorydash.harnesses.dsh.log import read_log
-from memorydash.workspaces.workspace import Place
+from memorydash.workspaces.session import Session
 
 
 @dataclass(frozen=True)
 class Window:
     size: int
-    reported: bool  # by the model's adapter; otherwise it is the configured fallback
-    used: int  # the last request's input, cached tokens included
+    reported: bool = False  # by the model's adapter; otherwise it is the configured fallback
+    used: int = 0  # the last request's input, cached tokens included
 
     def percent(self, tokens: int) -> float:
         return 100 * tokens / self.size
 
 
-def window_of(place: Place) -> Window:
+def window_of(session: Session) -> Window:
     size = used = 0
     with suppress(Refusal, OSError):
-        if path := find_log(place.caller.dsh_home, place.caller.session_id):
-            log = read_log(path)
-            size, used = log.window, log.last_input
-    return Window(size or place.settings.fallback_window, bool(size), used)
+        log = session.read_log()
+        size, used = log.window, log.last_input
+    return Window(size or session.workspace.settings.fallback_window, bool(size), used)

@@ -13,27 +13,32 @@ from memorydash.hub.git import Git
 CLOCK_SLACK = 2 * 86_400
 VERSIONS_READ = 50
 
+type Blobs = dict[str | None, list[str]]  # by the key in the file's name
+
 
 class History:
-    """Asks git once, and only if needed. `since` keeps that quick on a hub with a long past."""
+    """With `whole`, git is asked once for all sessions, as suits an import."""
 
-    def __init__(self, git: Git, keys: list[str] | None = None, since: float = 0) -> None:
-        self.git, self.keys, self.since = git, keys, since
-        self._blobs: dict[str | None, list[str]] | None = None
+    def __init__(self, git: Git, *, whole: bool = False) -> None:
+        self.git, self.whole = git, whole
+        self._all: Blobs | None = None
 
-    def versions(self, key: str) -> Iterator[Document]:
-        """Newest first."""
-        for blob in list(dict.fromkeys(self._listing().get(key, ())))[:VERSIONS_READ]:
-            yield parse(decode(self.git.run("cat-file", "blob", blob)))
+    def versions(self, keys: list[str], since: float) -> dict[str, Iterator[Document]]:
+        """Newest first, and read only as they are taken. `since` keeps this quick on a hub with a long past."""
+        if not self.whole:
+            blobs = self._list([f":(glob)checkpoints/**/*_{key}.md" for key in keys], since)
+        elif (blobs := self._all) is None:  # type: ignore[assignment]
+            blobs = self._all = self._list(["checkpoints"], 0)
+        return {key: map(self._read, list(dict.fromkeys(blobs.get(key, ())))[:VERSIONS_READ]) for key in keys}
 
-    def _listing(self) -> dict[str | None, list[str]]:
-        if self._blobs is None:
-            paths = [f":(glob)checkpoints/**/*_{key}.md" for key in self.keys] if self.keys else ["checkpoints"]
-            since = max(int(self.since) - CLOCK_SLACK, 1)
-            options = ["--all", "--date-order", "--full-history", f"--max-age={since}", "--diff-filter=AM"]
-            shape = ["--raw", "--root", "--no-abbrev", "--no-renames", "--format=", "-z"]
-            fields = os.fsdecode(self.git.run("log", *options, *shape, "--", *paths)).split("\0")
-            self._blobs = defaultdict(list)
-            for change, path in zip(fields[::2], fields[1::2], strict=False):
-                self._blobs[session_key(os.path.basename(path))].append(change.split()[3])
-        return self._blobs
+    def _read(self, blob: str) -> Document:
+        return parse(decode(self.git.run("cat-file", "blob", blob)))
+
+    def _list(self, paths: list[str], since: float) -> Blobs:
+        options = ["--all", "--date-order", "--full-history", f"--max-age={max(int(since) - CLOCK_SLACK, 1)}"]
+        shape = ["--diff-filter=AM", "--raw", "--root", "--no-abbrev", "--no-renames", "--format=", "-z"]
+        fields = os.fsdecode(self.git.run("log", *options, *shape, "--", *paths)).split("\0")
+        blobs: Blobs = defaultdict(list)
+        for change, path in zip(fields[::2], fields[1::2], strict=False):
+            blobs[session_key(os.path.basename(path))].append(change.split()[3])
+        return blobs

@@ -1,40 +1,60 @@
 """What we last wrote for a session, so that the next save can tell what a person has changed since."""
 
-import json
-from dataclasses import asdict, dataclass, field
 from pathlib import Path
+from typing import Any, NamedTuple, override
 
 from memorydash.files import write_atomically
+from memorydash.formats import Shape, Versioned
+from memorydash.hub.document import Exchange
 from memorydash.hub.lock import private_folder
 
 
-@dataclass(frozen=True)
-class Ledger:
-    seen: dict[str, int] = field(default_factory=dict)  # exchange id -> answer messages dealt with
-    left_out: list[str] = field(default_factory=list)
-    # The curated dialog that a summary replaced, as id, question, answer and model.
-    folded: list[list[str]] = field(default_factory=list)
-    folded_at: dict[str, int] = field(default_factory=dict)  # `seen`, when that summary was written
-    folded_lead: str = ""
-    set_aside: dict[str, list[str]] = field(default_factory=dict)  # as they were when left out in the tab
+class Entry(NamedTuple):
+    id: str | None  # of the exchange in the log; None for one that a person wrote
+    exchange: Exchange
+
+
+class BehindSummary(Shape):
+    """The file as it was when a summary replaced it."""
+
+    entries: list[Entry] = []
+    seen: dict[str, int] = {}
+    lead: str = ""
+
+
+class Ledger(Versioned):
+    FORMAT = 2
+
+    seen: dict[str, int] = {}  # exchange id -> how many of its answer messages have been dealt with
+    left_out: list[str] = []
+    set_aside: dict[str, Exchange] = {}  # as they were when left out in the tab
+    behind_summary: BehindSummary = BehindSummary()
     source: str = ""  # as in the file's preamble
     path: str = ""  # from the hub; empty while there is no file
     digest: str = ""  # of the file as last committed
-    replaced: list[str] = field(default_factory=list)  # digests of the versions that we wrote over
+    replaced: list[str] = []  # digests of the versions that we wrote over
     placed_in: str = ""  # the checkpoint's creation stamp, while no one has chosen the place
+
+    @classmethod
+    @override
+    def upgrade(cls, values: dict[str, Any], version: int) -> dict[str, Any]:
+        if version == 1:
+            values["behind_summary"] = {
+                "entries": [(name or None, exchange) for name, *exchange in values.pop("folded", [])],
+                "seen": values.pop("folded_at", {}),
+                "lead": values.pop("folded_lead", ""),
+            }
+        return values
 
 
 def read_ledger(hub: Path, key: str) -> Ledger:
-    try:
-        return Ledger(**json.loads(_path(hub, key).read_bytes()))
-    except (FileNotFoundError, ValueError, TypeError):
-        return Ledger()
+    return Ledger.read(_path(hub, key)) or Ledger()
 
 
 def write_ledger(hub: Path, key: str, ledger: Ledger) -> None:
     path = _path(hub, key)
     path.parent.mkdir(exist_ok=True)
-    write_atomically(path, json.dumps(asdict(ledger)).encode(), mode=0o600, scratch=private_folder(hub))
+    write_atomically(path, ledger.as_bytes(), mode=0o600, scratch=private_folder(hub))
 
 
 def _path(hub: Path, key: str) -> Path:

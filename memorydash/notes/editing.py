@@ -7,19 +7,17 @@ from pathlib import Path
 
 from django.utils.translation import gettext as _
 
-from memorydash.errors import Refusal
+from memorydash.errors import NotFound, Refusal
 from memorydash.files import write_atomically
-from memorydash.giving.frame import Part
-from memorydash.giving.notes import fit_notes
-from memorydash.notes.files import Note, NoteFile, read_note
-from memorydash.workspaces.workspace import Place
+from memorydash.notes.files import Note, NoteFile, note_files, read_note
+from memorydash.workspaces.workspace import Workspace
 
 LARGEST_EDITED = 4 * 1024**2
 _lock = threading.Lock()
 
 
 @dataclass(frozen=True)
-class Opened:
+class OpenedNote:
     note: Note
 
     @property
@@ -29,17 +27,17 @@ class Opened:
 
 
 class Conflict(Exception):
-    def __init__(self, on_disk: Opened) -> None:
+    def __init__(self, on_disk: OpenedNote) -> None:
         self.on_disk = on_disk
 
 
-def open_note(place: Place, slot: str) -> Opened:
-    return Opened(read_note(_file(place, slot), LARGEST_EDITED))
+def open_note(workspace: Workspace, slot: str) -> OpenedNote:
+    return OpenedNote(read_note(_file(workspace, slot), LARGEST_EDITED))
 
 
-def save_note(place: Place, slot: str, text: str, version: str) -> Opened:
+def save_note(workspace: Workspace, slot: str, text: str, version: str) -> OpenedNote:
     with _lock:
-        on_disk = open_note(place, slot)
+        on_disk = open_note(workspace, slot)
         if on_disk.note.problem or on_disk.note.file.escapes:
             message = _("%s is outside the project, and is not written.") % on_disk.note.file.path
             raise Refusal(on_disk.note.problem or message, 409)
@@ -50,18 +48,15 @@ def save_note(place: Place, slot: str, text: str, version: str) -> Opened:
         path = Path(on_disk.note.file.path).resolve()
         path.parent.mkdir(parents=True, exist_ok=True)
         write_atomically(path, text.encode())
-    return Opened(replace(on_disk.note, text=text))
+    return OpenedNote(replace(on_disk.note, text=text))
 
 
-def fit_with(place: Place, slot: str, text: str) -> Part:
-    """What a session would get of the notes if this one had that text."""
-    largest = place.settings.largest_notes_file
-    edited = Note.of(_file(place, slot), text.encode(), largest)
-    notes = (edited if file.slot == slot else read_note(file, largest) for file in place.note_files())
-    return fit_notes(tuple(notes), place.settings.notes_budget)
+def as_typed(workspace: Workspace, slot: str, text: str) -> Note:
+    """The note as it would be read once saved."""
+    return Note.of(_file(workspace, slot), text.encode(), workspace.settings.largest_notes_file)
 
 
-def _file(place: Place, slot: str) -> NoteFile:
-    if file := next((file for file in place.note_files() if file.slot == slot), None):
+def _file(workspace: Workspace, slot: str) -> NoteFile:
+    if file := next((file for file in note_files(workspace) if file.slot == slot), None):
         return file
-    raise Refusal(_("There is no such note."), 404)
+    raise NotFound(_("There is no such note."))

@@ -3,10 +3,12 @@
 import os
 from collections.abc import Sequence
 from dataclasses import dataclass
+from datetime import date
 from functools import lru_cache
 from pathlib import Path
 
 from memorydash.files import Stamp, decode, stamp, stays_inside
+from memorydash.workspaces.workspace import Workspace
 
 FOLDER = "memory"
 LONG_TERM = "MEMORY.md"
@@ -46,14 +48,16 @@ class Note:
         return cls(file, problem=f"Left out {file.label}: {cause}.")
 
 
-def note_files(dsh_home: str, folders: Sequence[str], boundary: Path, chosen: str, today: str) -> list[NoteFile]:
-    """Least specific first, whether they exist or not. `chosen` is a folder that the user configured."""
-    daily = f"{today}.md"
+def note_files(workspace: Workspace) -> list[NoteFile]:
+    """Least specific first, whether they exist or not."""
+    folders, boundary, daily = workspace.folders, workspace.root, f"{date.today()}.md"
+    chosen = workspace.record.notes_folder
+    chosen = chosen and os.path.join(workspace.record.path, os.path.expanduser(chosen))
     candidates = [chosen] if chosen else [f"{folder}/{FOLDER}" for folder in folders]
     listings = ((folder, _names(folder)) for folder in candidates)
     holding = (found for found in listings if not found[1].keys().isdisjoint((LONG_TERM.lower(), daily)))
     project, names = next(holding, (chosen or f"{boundary}/{FOLDER}", {}))
-    shared = f"{dsh_home}/{FOLDER}"
+    shared = f"{workspace.home.path}/{FOLDER}"
     limit = None if chosen else _checkout_of(project, folders, boundary)
     return [
         NoteFile(scope + suffix, f"{folder}/{name}", f"{scope} {FOLDER}/{name}", inside)

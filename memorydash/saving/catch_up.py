@@ -4,42 +4,44 @@ import json
 import logging
 import threading
 import time
-from collections.abc import Iterable
-from contextlib import suppress
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
 from datetime import datetime
 
 from django.conf import settings
 from django.db import connection
 
+from memorydash import models
 from memorydash.errors import Refusal, storage_errors_as_refusals
-from memorydash.harnesses.dsh.homes import find_log
-from memorydash.models import SaveState, Session
+from memorydash.harnesses.registry import Home
+from memorydash.models import SaveState
 from memorydash.saving.outcome import Outcome
-from memorydash.saving.save import By, save
-from memorydash.workspaces.workspace import Caller
+from memorydash.saving.save import save_turn
+from memorydash.workspaces.caller import Caller
+from memorydash.workspaces.session import Session, recorded_session
 
 logger = logging.getLogger(__name__)
 _retrying = threading.Lock()
 
 
-def end_turn(caller: Caller) -> Outcome:
-    """Save this session, and if that works, the workspace's other pending ones behind the answer."""
-    outcome = save(caller, By.TURN)
+def end_turn(session: Session) -> Outcome:
+    """Save this session. If that works, retry the workspace's failed saves in the background."""
+    outcome = save_turn(session)
     if outcome.saved:
-        stuck = Session.objects.filter(state=SaveState.PENDING, workspace__sessions=caller.session_id)
-        others = [Caller.of(session) for session in stuck.exclude(detail="")]
-        if others and _retrying.acquire(blocking=False):
-            threading.Thread(target=_retry, args=[others], name="catch-up").start()
+        pending = models.Session.objects.filter(state=SaveState.PENDING, workspace__sessions=session.id)
+        if (failed := list(pending.exclude(detail=""))) and _retrying.acquire(blocking=False):
+            threading.Thread(target=_retry, args=[failed], name="catch-up").start()
     return outcome
 
 
 def catch_up(before: datetime) -> None:
-    """Every known session whose log has changed since it was last dealt with. One that has been
+    """Save every known session whose log has changed since it was last dealt with. One that has been
     heard from since `before` is in the middle of a turn, and will report its end."""
-    for session in list(Session.objects.filter(active__lt=before).order_by("active")):
-        log = find_log(session.dsh_home, session.id)
-        if log and (session.state == SaveState.PENDING or log.stat().st_size != session.log_size):
-            _save_each([Caller.of(session)])
+    for record in list(models.Session.objects.filter(active__lt=before).order_by("active")):
+        log = Home.of(record.harness, record.home).find_log(record.id)
+        if log and (record.state == SaveState.PENDING or log.stat().st_size != record.log_size):
+            with _staying_pending():
+                save_turn(recorded_session(record))
 
 
 def save_missed(older_than: float = 0) -> None:
@@ -47,23 +49,26 @@ def save_missed(older_than: float = 0) -> None:
     for note in sorted(settings.STATE_DIR.glob("missed/*.json")):
         with suppress(FileNotFoundError):
             if time.time() - note.stat().st_mtime >= older_than:
-                with suppress(ValueError, TypeError):  # cut short
-                    _save_each([Caller(**json.loads(note.read_bytes()))])
+                with _staying_pending(), suppress(ValueError, AttributeError):  # cut short
+                    save_turn(Caller.parse(json.loads(note.read_bytes())).session())
                 note.unlink()
 
 
-def _retry(callers: list[Caller]) -> None:
+def _retry(records: Iterable[models.Session]) -> None:
     try:
-        _save_each(callers)
+        for record in records:
+            with _staying_pending():
+                save_turn(recorded_session(record))
     finally:
         connection.close()
         _retrying.release()
 
 
-def _save_each(callers: Iterable[Caller]) -> None:
-    for caller in callers:
-        try:
-            with storage_errors_as_refusals():
-                save(caller, By.TURN)
-        except Refusal as refusal:
-            logger.info("Still pending: %s", refusal)
+@contextmanager
+def _staying_pending() -> Iterator[None]:
+    """A save that fails has recorded its cause, and must not stop the others."""
+    try:
+        with storage_errors_as_refusals():
+            yield
+    except Refusal as refusal:
+        logger.info("Still pending: %s", refusal)

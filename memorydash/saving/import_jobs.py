@@ -8,8 +8,8 @@ from django.utils import translation
 
 from memorydash.errors import Refusal, storage_errors_as_refusals
 from memorydash.saving.importing import Report, import_sessions
-from memorydash.server.connections import known_homes
-from memorydash.workspaces.workspace import Place
+from memorydash.workspaces.homes import known_homes
+from memorydash.workspaces.workspace import Workspace
 
 
 @dataclass
@@ -25,7 +25,7 @@ jobs: dict[int, Job] = {}  # the last of each workspace
 _lock = threading.Lock()
 
 
-def start_import(place: Place) -> None:
+def start_import(workspace: Workspace) -> None:
     job, homes, language = Job(), known_homes(), translation.get_language()
 
     def progress(done: int, total: int) -> None:
@@ -34,7 +34,7 @@ def start_import(place: Place) -> None:
     def run() -> None:
         try:
             with translation.override(language), storage_errors_as_refusals():
-                job.report = import_sessions(place, homes, dry_run=False, progress=progress)
+                job.report = import_sessions(workspace, homes, dry_run=False, progress=progress)
         except Refusal as refusal:
             job.error = str(refusal)
         finally:
@@ -42,6 +42,6 @@ def start_import(place: Place) -> None:
             connection.close()
 
     with _lock:
-        if not ((last := jobs.get(place.workspace.pk)) and last.running):
-            jobs[place.workspace.pk] = job
+        if not ((last := jobs.get(workspace.record.pk)) and last.running):
+            jobs[workspace.record.pk] = job
             threading.Thread(target=run, name="import").start()

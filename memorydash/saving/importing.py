@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from datetime import datetime
 from functools import cache
 from pathlib import Path
@@ -10,18 +10,18 @@ from pathlib import Path
 from django.db import transaction
 from django.utils.translation import gettext as _
 
-from memorydash.dialog.pairing import Dialog, read_dialog
+from memorydash import models
+from memorydash.dialog.pairing import Dialog
 from memorydash.errors import Refusal
-from memorydash.harnesses.dsh.homes import all_logs
-from memorydash.harnesses.dsh.log import read_header, read_log
+from memorydash.harnesses.registry import Home
 from memorydash.hub.git import Git
 from memorydash.hub.history import History
-from memorydash.models import SaveState, Session
-from memorydash.saving.outcome import title_of
-from memorydash.saving.plan import Plan, carry_out, plan_save
-from memorydash.saving.reading import Stored
-from memorydash.workspaces.records import note_session, stored_workspace
-from memorydash.workspaces.workspace import Caller, Place, locate
+from memorydash.saving.outcome import outcome_of, record_outcome
+from memorydash.saving.plan import Plan, commit_plans, plan_save
+from memorydash.saving.reading import dialog_of, read_saved
+from memorydash.saving.requests import AddTurns, SessionDeleted
+from memorydash.workspaces.session import Session
+from memorydash.workspaces.workspace import Actor, Workspace, find_workspace
 
 type Progress = Callable[[int, int], None]
 
@@ -40,89 +40,71 @@ class Report:
         return _("Saved: %(saved)s. Already saved: %(unchanged)s. Deleted earlier, and left so: %(deleted)s.") % counts
 
 
-def import_sessions(place: Place, homes: Iterable[str], *, dry_run: bool, progress: Progress) -> Report:
-    place.require_unpaused()
-    place.require_consent()
-    place.catalog().named(None)
-    report = Report()
-    logs = sorted(_own_logs(place, homes, report), key=lambda found: found[0])
-    dialogs = []
-    for done, (_created, there, path) in enumerate(logs, 1):
+def import_sessions(workspace: Workspace, homes: Iterable[Home], *, dry_run: bool, progress: Progress) -> Report:
+    workspace.require_may_write(Actor.AUTOMATIC)
+    workspace.catalog().named(None)
+    report, dialogs = Report(), []
+    sessions = sorted(_sessions_of(workspace, homes, report), key=lambda found: found[0])
+    for done, (_created, session) in enumerate(sessions, 1):
         try:
-            dialogs.append((there, read_dialog(read_log(path), mask_secrets=there.settings.mask_secrets)))
+            dialogs.append((session, dialog_of(session)))
         except (Refusal, OSError) as error:
             report.problems.append(str(error))
-        progress(done, len(logs))
+        progress(done, len(sessions))
     if dry_run:
-        _plan(place, dialogs, place.git(), report)
+        _plan(dialogs, workspace.git(), report)
         return report
 
-    with place.writing() as writer:
-        plans = _plan(place, dialogs, writer.git, report)
-        carry_out(writer, f"import: {len(report.saved)} dsh sessions", [plan for _there, plan in plans])
+    with workspace.writing() as writer:
+        plans = _plan(dialogs, writer.git, report)
+        commit_plans(writer, f"import: {len(report.saved)} sessions", plans)
     with transaction.atomic():
-        workspace = stored_workspace(place)
-        for there, plan in plans:
-            stored = plan.stored
-            if plan.changes and stored.dialog.said:
-                dialog, ended = stored.dialog, datetime.fromtimestamp(stored.dialog.said[-1].last.time)
-                state = {
-                    "state": SaveState.SAVED,
-                    "detail": "",
-                    "saved": datetime.now(),
-                    "log_size": dialog.log.size,
-                }
-                note_session(
-                    replace(there, workspace=workspace), title=title_of(dialog, stored.draft), active=ended, **state
-                )
+        for plan in plans:
+            if plan.changes and (dialog := plan.state.dialog).exchanges:
+                ended = datetime.fromtimestamp(dialog.exchanges[-1].last.time)
+                record_outcome(plan.state.session, dialog, outcome_of(dialog, plan.draft, plan.saved), active=ended)
     return report
 
 
-def _plan(place: Place, dialogs: list[tuple[Place, Dialog]], git: Git, report: Report) -> list[tuple[Place, Plan]]:
-    catalog, history = place.catalog(), History(git)
-    plans: dict[str, tuple[Place, Plan]] = {}
-    for there, dialog in dialogs:
+def _plan(dialogs: list[tuple[Session, Dialog]], git: Git, report: Report) -> list[Plan]:
+    history = History(git, whole=True)
+    plans: dict[str, Plan] = {}
+    for session, dialog in dialogs:
         try:
-            stored = Stored(there, dialog, catalog, git, history)
-            if stored.deleted:
-                report.deleted += 1
-                continue
-            stored.withheld.also_saved = plans
-            stored.draft.extend(stored.withheld)
-            plan = plan_save(stored)
+            state = read_saved(session, dialog, history, saved_along=plans)
+            draft = state.merged()
+            AddTurns().apply(state, draft)
+            if (plan := plan_save(state, draft, git)).saved:
+                plans[session.id] = plan
+        except SessionDeleted:
+            report.deleted += 1
         except Refusal as refusal:
             report.problems.append(str(refusal))
-            continue
-        if plan.saved:
-            plans[stored.id] = there, plan
-    report.saved = [plan.saved.id for _there, plan in plans.values() if plan.saved and plan.changes]
+    report.saved = [plan.saved.id for plan in plans.values() if plan.saved and plan.changes]
     report.unchanged = len(plans) - len(report.saved)
     return list(plans.values())
 
 
-def _own_logs(place: Place, homes: Iterable[str], report: Report) -> Iterator[tuple[float, Place, Path]]:
-    known = dict(Session.objects.filter(workspace__path=place.workspace.path).values_list("id", "cwd"))
+def _sessions_of(workspace: Workspace, homes: Iterable[Home], report: Report) -> Iterator[tuple[float, Session]]:
+    """Each with the time it was created."""
+    known = dict(models.Session.objects.filter(workspace__path=workspace.record.path).values_list("id", "cwd"))
 
     @cache
-    def place_of(cwd: str, known_here: bool) -> Place | None:
-        inside = known_here or Path(os.path.realpath(cwd)).is_relative_to(place.root)
+    def workspace_at(cwd: str, known_here: bool) -> Workspace | None:
+        inside = known_here or Path(os.path.realpath(cwd)).is_relative_to(workspace.root)
         if not os.path.isabs(cwd) or not (inside or os.path.isdir(cwd)):
             return None
-        there = locate(replace(place.caller, cwd=cwd), fallback=str(place.root))
-        return there if there.root == place.root and there.hub == place.hub and not there.paused else None
+        there = find_workspace(cwd if os.path.isdir(cwd) else str(workspace.root), workspace.home, workspace.asked_hub)
+        return there if there.root == workspace.root and there.hub == workspace.hub and not there.paused else None
 
     for home in homes:
-        for path in all_logs(home):
+        for _id, path in home.list_logs():
             try:
-                header = read_header(path)
+                header = home.harness.read_header(path)
             except (Refusal, OSError) as error:
-                if place.root.name in path.parents[1].name:  # all that tells whose it may be
+                if workspace.root.name in str(path.relative_to(home.path)):  # the only hint of whose log it is
                     report.problems.append(str(error))
                 continue
             cwd = known.get(header.id, header.cwd)
-            if not header.subagent and (there := place_of(cwd, header.id in known)):
-                yield (
-                    header.created,
-                    replace(there, caller=Caller(header.id, cwd, home, place.caller.hub)),
-                    path,
-                )
+            if not header.subagent and (there := workspace_at(cwd, header.id in known)):
+                yield header.created, Session(header.id, home, cwd, there, path)

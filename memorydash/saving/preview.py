@@ -3,15 +3,16 @@
 from dataclasses import dataclass
 from typing import Literal
 
-from memorydash.curation.draft import Draft, Withheld
-from memorydash.dialog.pairing import Dialog, pi_transcript
+from memorydash.curation.draft import Draft
+from memorydash.dialog.pairing import Dialog
+from memorydash.dialog.transcript import as_transcript
 from memorydash.hub.document import Exchange
+from memorydash.hub.history import History
 from memorydash.models import SaveState
 from memorydash.saving.outcome import Outcome, outcome_of, why_not_automatic
-from memorydash.saving.reading import Stored
-from memorydash.saving.save import dialog_of
-from memorydash.saving.withholding import Withholding
-from memorydash.workspaces.workspace import Place
+from memorydash.saving.reading import dialog_of, read_saved
+from memorydash.saving.withholding import withheld_in
+from memorydash.workspaces.session import Session
 
 
 @dataclass(frozen=True)
@@ -20,65 +21,59 @@ class Row:
     number: int
     exchange: Exchange
     status: Literal["kept", "edited", "summarised", "left-out"]
-    reason: str = ""  # for one that was withheld: paused, inherited or elsewhere
+    reason: str = ""  # why it was withheld, if it was
 
 
 @dataclass(frozen=True)
-class Live:
+class SavePreview:
     dialog: Dialog
     draft: Draft
-    withheld: Withheld
     outcome: Outcome  # of the file as it stands
     state: SaveState
 
     def rows(self) -> list[Row]:
-        kept = {entry.id: entry.exchange for entry in self.draft.entries}
-        folded = {entry.id: entry.exchange for entry in self.draft.folded}
+        draft = self.draft
+        kept, summarised = dict(draft.entries), dict(draft.behind_summary.entries)
         rows = []
-        for number, said in enumerate(self.dialog.said, 1):
-            if said.id in kept:
-                same = said.id in folded or kept[said.id][:2] == said.exchange()[:2]
-                rows.append(Row(said.id, number, kept[said.id], "kept" if same else "edited"))
-            elif said.id in folded and said.id not in self.draft.left_out:
-                rows.append(Row(said.id, number, folded[said.id], "summarised"))
+        for number, logged in enumerate(draft.logged, 1):
+            name = logged.id
+            if name in kept:
+                same = name in summarised or kept[name][:2] == logged.exchange()[:2]
+                rows.append(Row(name, number, kept[name], "kept" if same else "edited"))
+            elif name in summarised and name not in draft.left_out:
+                rows.append(Row(name, number, summarised[name], "summarised"))
             else:
-                aside = self.draft.set_aside.get(said.id)
-                rows.append(
-                    Row(
-                        said.id,
-                        number,
-                        Exchange(*aside) if aside else said.exchange(),
-                        "left-out",
-                        self.withheld(said, 0),
-                    )
-                )
+                reason = draft.withheld[name].reason if name in draft.withheld else ""
+                rows.append(Row(name, number, draft.set_aside.get(name) or logged.exchange(), "left-out", reason))
         return rows
 
 
-def look_at(place: Place) -> Live:
-    dialog = dialog_of(place)
-    blocked = SaveState.SUBAGENT if dialog.log.header.subagent else why_not_automatic(place)
-    if not place.hub:
-        draft, withheld = Draft(dialog.said), Withholding(place, dialog, lambda _id: False)
-        draft.extend(withheld)
-        return Live(dialog, draft, withheld, Outcome(SaveState.NO_HUB), blocked or SaveState.NO_HUB)
+def preview_save(session: Session) -> SavePreview:
+    workspace, dialog = session.workspace, dialog_of(session)
+    obstacle = SaveState.SUBAGENT if dialog.log.header.subagent else why_not_automatic(workspace)
+    if not workspace.hub:
+        draft = Draft(dialog.exchanges, withheld_in(session, dialog))
+        draft.add_new()
+        return SavePreview(dialog, draft, Outcome(SaveState.NO_HUB), obstacle or SaveState.NO_HUB)
 
-    stored = Stored(place, dialog, place.catalog(), place.git())
-    outcome = outcome_of(stored, stored.saved)
-    stored.draft.extend(stored.withheld)
-    if stored.deleted:
+    saved = read_saved(session, dialog, History(workspace.git()))
+    draft = saved.merged()
+    outcome = outcome_of(dialog, draft, saved.saved)
+    draft.add_new()
+    if saved.deleted:
         state = SaveState.DELETED
-    elif stored.is_current and blocked is not SaveState.PAUSED:
+    elif saved.holds(draft) and obstacle is not SaveState.PAUSED:
         state = outcome.state
     else:
-        state = blocked or SaveState.PENDING
-    return Live(dialog, stored.draft, stored.withheld, outcome, state)
+        state = obstacle or SaveState.PENDING
+    return SavePreview(dialog, draft, outcome, state)
 
 
-def transcript(place: Place) -> str:
+def transcript(session: Session) -> str:
     """The dialog as a save would write it: masked, with its edits, and without what was left out."""
-    live = look_at(place)
-    live.draft.restore_dialog()
-    times: dict[str | None, float] = {said.id: said.last.time for said in live.dialog.said}
-    ended = max(times.values(), default=live.dialog.log.header.created)
-    return pi_transcript(live.dialog, [(entry.exchange, times.get(entry.id, ended)) for entry in live.draft.entries])
+    preview = preview_save(session)
+    preview.draft.restore_dialog()
+    header = preview.dialog.log.header
+    times: dict[str | None, float] = {logged.id: logged.last.time for logged in preview.draft.logged}
+    ended = max(times.values(), default=header.created)
+    return as_transcript(header, [(entry.exchange, times.get(entry.id, ended)) for entry in preview.draft.entries])

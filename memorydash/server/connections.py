@@ -1,68 +1,59 @@
-"""Connects harnesses, and keeps their plugins up to date."""
+"""Connects harnesses, and keeps what was installed in them up to date."""
 
 import logging
-import os
-import re
-import shutil
-from pathlib import Path
 
 from django.core.exceptions import ValidationError
-from django.utils.translation import gettext as _
 
 from memorydash.errors import Refusal
-from memorydash.harnesses.dsh import install
-from memorydash.harnesses.dsh.homes import default_home, find_log
-from memorydash.harnesses.dsh.log import read_log
-from memorydash.harnesses.dsh.old_plugins import OldPlugin
-from memorydash.harnesses.dsh.patch import has_block
-from memorydash.models import Harness, Origin, Session
-from memorydash.workspaces import configuration
-from memorydash.workspaces.records import note_session
-from memorydash.workspaces.workspace import Caller, locate
+from memorydash.harnesses.protocol import Offer, Rival
+from memorydash.harnesses.registry import Home
+from memorydash.models import Connection
+from memorydash.programs import SERVE
+from memorydash.tools.registry import TOOLS
+from memorydash.tools.skill import skill
+from memorydash.workspaces.configuration import stored_configuration
+from memorydash.workspaces.homes import known_homes
 
-ORIGINS_KEPT = 20
 logger = logging.getLogger(__name__)
 
 
-def harness_is_installed() -> bool:
-    on_path = shutil.which("dsh")
-    # The one beside our own Python is for our tests.
-    return os.path.isdir(default_home()) or bool(on_path and not Path(on_path).with_name("memorydash").exists())
+def current_offer() -> Offer:
+    configuration = stored_configuration()
+    return Offer(
+        serve=SERVE,
+        tools=[tool.definition() for tool in TOOLS.values()] if configuration.register_tools else [],
+        skill=skill() if configuration.register_skill else None,
+        tab=configuration.memory_tab,
+    )
 
 
-def connect(home: Path) -> None:
-    install.install(home, configuration.stored_configuration())
-    Harness.objects.get_or_create(home=str(home))
+def connect(home: Home) -> None:
+    home.harness.connect(home.path, current_offer())
+    Connection.objects.get_or_create(harness=home.harness.name, home=home.path)
 
 
-def disconnect(home: Path) -> None:
-    install.uninstall(home)
-    Harness.objects.filter(home=str(home)).delete()
+def disconnect(home: Home) -> None:
+    home.harness.disconnect(home.path)
+    Connection.objects.filter(home=home.path).delete()
 
 
-def known_homes() -> list[str]:
-    recorded = Harness.objects.values_list("home", flat=True)
-    used = Session.objects.values_list("dsh_home", flat=True).distinct()
-    return list(dict.fromkeys([*recorded, default_home(), *used]))
-
-
-def connected_homes() -> list[Path]:
-    """Those whose plugin talks to this state folder."""
-    return [home for home in map(Path, known_homes()) if has_block(home) and install.is_ours(home)]
+def connected_homes() -> list[Home]:
+    return [home for home in known_homes() if home.harness.is_connected(home.path)]
 
 
 def refresh_plugins() -> None:
     for home in connected_homes():
         try:
-            install.refresh(home, configuration.stored_configuration())
-        except OSError as error:
+            if not home.harness.is_up_to_date(home.path, offer := current_offer()):
+                home.harness.connect(home.path, offer)
+        except (OSError, Refusal) as error:
             logger.warning("Cannot update the plugin in %s: %s", home, error)
 
 
-def carry_over(plugin: OldPlugin) -> list[str]:
-    """Take the old plugin's options as settings. Returns those that were not valid."""
-    stored, refused = configuration.stored_configuration(), []
-    for name, value in plugin.settings().items():
+def carry_over(rival: Rival) -> list[str]:
+    """Take an old plugin's options as settings. Returns those that were not valid."""
+    stored, refused = stored_configuration(), []
+    for name, value in rival.settings.items():
         try:
             setattr(stored, name, stored._meta.get_field(name).clean(value, stored))  # type: ignore[union-attr]
         except ValidationError:
@@ -70,31 +61,3 @@ def carry_over(plugin: OldPlugin) -> list[str]:
     stored.save()
     refresh_plugins()
     return refused
-
-
-def open_tab(caller: Caller, origin: str) -> str:
-    """Let the harness's page at this origin frame ours. Returns its host name."""
-    if not (found := re.fullmatch(r"http://(127\.0\.0\.1|localhost)(:\d{1,5})?", origin)):
-        raise Refusal(_("The Memory tab needs the harness opened at http://127.0.0.1 or http://localhost."))
-    if origin not in configuration.current().origins:
-        Origin.objects.create(origin=origin)
-        for old in Origin.objects.order_by("-reported")[ORIGINS_KEPT:]:
-            old.delete()
-    if not Session.objects.filter(pk=caller.session_id).exists():
-        adopt(caller)
-    return found[1]
-
-
-def adopt(caller: Caller) -> None:
-    """Record a session from before memorydash. Looking at it is no reason to save it."""
-    log = find_log(caller.dsh_home, caller.session_id)
-    note_session(locate(caller), log_size=log.stat().st_size if log else 0)
-
-
-def find_session(session_id: str, homes: list[str] | None = None) -> Caller:
-    if session := Session.objects.filter(pk=session_id).first():
-        return Caller.of(session)
-    for home in homes or known_homes():
-        if log := find_log(home, session_id):
-            return Caller(session_id, read_log(log).cwd, home)
-    raise Refusal(_("There is no session “%s”.") % session_id[:200], 404)

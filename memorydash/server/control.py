@@ -10,7 +10,7 @@ from django.conf import settings
 from django.utils.translation import gettext as _
 
 from memorydash.errors import Refusal
-from memorydash.harnesses.dsh.install import SERVE
+from memorydash.programs import SERVE
 from memorydash.server.address import PATIENCE, Address, build_on_disk, find_server, is_running, read_address
 
 

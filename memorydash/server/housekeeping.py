@@ -8,12 +8,12 @@ from django.db import connection
 
 from memorydash.dialog.secret_rules import scanner
 from memorydash.errors import Refusal, storage_errors_as_refusals
+from memorydash.giving.receipts import forget_old_texts
 from memorydash.maps.pool import pool
 from memorydash.saving.catch_up import catch_up, save_missed
 from memorydash.server.connections import refresh_plugins
 from memorydash.server.life import life
 from memorydash.workspaces import configuration
-from memorydash.workspaces.records import forget_old_texts
 
 FIRST_ANSWER_FIRST = 0.25  # seconds left to the request that started the server
 MISSED_AFTER = 20

@@ -18,8 +18,8 @@ from django.core.handlers.wsgi import WSGIHandler
 from waitress.server import create_server
 
 from memorydash.errors import Refusal
-from memorydash.harnesses.dsh.install import PYTHON
 from memorydash.maps.pool import pool
+from memorydash.programs import PYTHON
 from memorydash.server.access import links
 from memorydash.server.address import Address, address_file, build_on_disk, server_lock, write_address
 from memorydash.server.control import stop_other_build

@@ -4,48 +4,39 @@ import time
 
 from django.db.models import Max
 
+from memorydash import models
 from memorydash.files import stamp
-from memorydash.harnesses.dsh.homes import find_log
 from memorydash.hub.discovery import git_folder
-from memorydash.hub.naming import session_key
-from memorydash.models import Session
-from memorydash.workspaces.workspace import Place
+from memorydash.workspaces.session import Session
+from memorydash.workspaces.workspace import Workspace
 
 REDRAW_EVERY = 60  # seconds, for "Saved 2 minutes ago"
 
 
-def versions_of(place: Place) -> dict[str, str]:
-    record = Session.objects.filter(pk=place.caller.session_id).annotate(last=Max("receipts"))
+def versions_of(workspace: Workspace, session: Session | None) -> dict[str, str]:
+    record = models.Session.objects.filter(pk=session and session.id).annotate(last=Max("receipts"))
     active, state, receipt = record.values_list("active", "state", "last").first() or (None, None, None)
-    values = {"hub": _hub(place), "session": (*_session(place), active, state, receipt), "given": receipt}
+    watched = (*_files(workspace, session), active, state, receipt)
+    values = {"hub": _controls(workspace), "session": watched, "given": receipt}
     return {name: str(hash(value)) for name, value in values.items()}
 
 
-def _hub(place: Place) -> tuple[object, ...]:
-    """For the header's controls, which should not be redrawn under the user's hand for less."""
+def _controls(workspace: Workspace) -> tuple[object, ...]:
+    """Only what the header's controls show, since a redraw closes their open menus."""
     shape: tuple[object, ...] = ()
-    if place.hub:
-        catalog = place.catalog()
+    if workspace.hub:
+        catalog = workspace.catalog()
         shape = (catalog.current_name, *(checkpoint.name for checkpoint in catalog.checkpoints))
-    return place.hub, place.paused, place.needs_consent, shape
+    return workspace.hub, workspace.paused, workspace.needs_consent, shape
 
 
-def _session(place: Place) -> list[object]:
-    caller = place.caller
-    watched: list[object] = [
-        int(time.time() // REDRAW_EVERY),
-        place.settings.save_every_turn,
-        place.paused,
-        place.needs_consent,
-    ]
-    if place.hub:
-        catalog = place.catalog()
-        own = catalog.with_key(session_key(caller.session_id))
-        watched += [
-            *catalog.stamps.values(),
-            own and stamp(own.path),
-            stamp(git_folder(place.hub) / "logs/HEAD"),
-        ]
-    if caller.session_id and (log := find_log(caller.dsh_home, caller.session_id)):
-        watched.append(stamp(log))
+def _files(workspace: Workspace, session: Session | None) -> list[object]:
+    watched: list[object] = [int(time.time() // REDRAW_EVERY), workspace.settings.save_every_turn]
+    watched += [workspace.paused, workspace.needs_consent]
+    if workspace.hub:
+        catalog = workspace.catalog()
+        own = session and catalog.with_key(session.key)
+        watched += [*catalog.stamps.values(), own and stamp(own.path), stamp(git_folder(workspace.hub) / "logs/HEAD")]
+    if session and session.log_path:
+        watched.append(stamp(session.log_path))
     return watched

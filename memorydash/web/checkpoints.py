@@ -11,8 +11,8 @@ from memorydash.giving.start import preview
 from memorydash.hub.catalog import Catalog, SavedSession
 from memorydash.hub.contents import read_contents
 from memorydash.web.tab import Tab, done, tab_view
-from memorydash.workspaces import checkpoints as workspaces
-from memorydash.workspaces.overview import as_tree, describe
+from memorydash.workspaces.checkpoints import facts_of, list_checkpoints, set_skipped
+from memorydash.workspaces.workspace import Actor
 
 CHECKPOINTS, SESSIONS, EXCHANGES = 40, 20, 20
 
@@ -28,20 +28,19 @@ class Row:
 
 @tab_view("GET", needs_hub="checkpoints")
 def tree(tab: Tab) -> HttpResponse:
-    catalog = tab.place.catalog()
-    everything = as_tree(catalog)
+    catalog, everything = list_checkpoints(tab.workspace, Actor.PERSON)
     chosen = catalog.find(tab.request.GET.get("name", "")) or catalog.current or next(iter(everything), None)
     if not chosen:
         return tab.view("checkpoints")
     own_page = everything.index(chosen) // CHECKPOINTS + 1
     branches = Paginator(everything, CHECKPOINTS).get_page(tab.request.GET.get("tree", own_page))
     files = tab.page(chosen.files[::-1], SESSIONS)
-    given = {source.label: "part" if source.detail else "whole" for source in preview(tab.place).sources}
+    given = {source.label: "part" if source.detail else "whole" for source in preview(tab.workspace).sources}
     return tab.view(
         "checkpoints",
-        chosen=describe(catalog, [chosen])[0],
+        chosen=facts_of(catalog, chosen),
         branches=branches,
-        lines=describe(catalog, list(branches)),
+        lines=[facts_of(catalog, checkpoint) for checkpoint in branches],
         files=files,
         rows=[_row(catalog, SavedSession(chosen, file), given) for file in files],
     )
@@ -49,7 +48,7 @@ def tree(tab: Tab) -> HttpResponse:
 
 @tab_view("GET", needs_hub="checkpoints")
 def saved(tab: Tab) -> HttpResponse:
-    catalog = tab.place.catalog()
+    catalog = tab.workspace.catalog()
     session = catalog.session(tab.request.GET.get("id", ""))
     document = read_contents(catalog.hub, session).document
     wanted = tab.request.GET.get("exchange", "")[:9]
@@ -68,7 +67,7 @@ def saved(tab: Tab) -> HttpResponse:
 
 @tab_view("POST")
 def skip(tab: Tab) -> HttpResponse:
-    workspaces.set_skipped(tab.place, tab.posted("id"), skipped=tab.posted("skipped") == "yes")
+    set_skipped(tab.workspace, tab.posted("id"), skipped=tab.posted("skipped") == "yes")
     return done()
 
 

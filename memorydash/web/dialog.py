@@ -4,9 +4,9 @@ from django.http import HttpResponse
 from django.utils.http import content_disposition_header
 from django.utils.translation import gettext as _
 
-from memorydash.errors import Refusal
-from memorydash.harnesses.dsh.homes import escape_id
-from memorydash.saving.preview import look_at, transcript
+from memorydash.errors import NoLog, Refusal
+from memorydash.hub.naming import escape_id
+from memorydash.saving.preview import preview_save, transcript
 from memorydash.saving.save import curate
 from memorydash.web.tab import Tab, done, tab_view
 
@@ -16,22 +16,25 @@ EXCHANGES = 20
 @tab_view("GET")
 def view(tab: Tab) -> HttpResponse:
     try:
-        live = look_at(tab.place)
+        preview = tab.session and preview_save(tab.session)
+    except NoLog:
+        preview = None
     except Refusal as refusal:
-        return tab.view("dialog", error="" if refusal.status == 404 else str(refusal))
-    return tab.view("dialog", live=live, page=tab.page(live.rows()[::-1], EXCHANGES))
+        return tab.view("dialog", error=str(refusal))
+    return tab.view("dialog", preview=preview, page=tab.page(preview.rows()[::-1] if preview else [], EXCHANGES))
 
 
 @tab_view("POST")
 def curate_exchange(tab: Tab) -> HttpResponse:
     keep = tab.posted("keep") == "yes"
-    curate(tab.place.caller, tab.posted("id"), keep=keep)
+    curate(tab.require_session(), tab.posted("id"), keep=keep)
     return done("" if keep else _("Left out. If it was saved before, it stays in the hub's local git history."))
 
 
 @tab_view("GET")
 def download(tab: Tab) -> HttpResponse:
-    response = HttpResponse(transcript(tab.place), content_type="application/jsonl")
-    name = f"dsh_{escape_id(tab.session_id)}.jsonl"
+    session = tab.require_session()
+    response = HttpResponse(transcript(session), content_type="application/jsonl")
+    name = f"{session.home.harness.name}_{escape_id(session.id)}.jsonl"
     response["Content-Disposition"] = content_disposition_header(True, name) or "attachment"
     return response

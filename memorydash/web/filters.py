@@ -6,6 +6,7 @@ from datetime import datetime
 from typing import Any
 
 from django import template
+from django.urls import reverse
 from django.utils.html import escape
 from django.utils.safestring import SafeString, mark_safe
 from django.utils.timesince import timesince
@@ -57,8 +58,12 @@ def ago(moment: datetime) -> str:
     return _("%s ago") % timesince(moment, depth=1)
 
 
+@register.filter
+def set_to(parameter: str, value: object) -> dict[str, object]:
+    """For {% querystring %}, where the parameter's name is a variable."""
+    return {parameter: value}
+
+
 @register.simple_tag(takes_context=True)
-def page_url(context: template.RequestContext, parameter: str, page: int) -> str:
-    query = context.request.GET.copy()
-    query[parameter or "page"] = str(page)
-    return f"{context.request.path}?{query.urlencode()}"
+def tab_url(context: template.Context, route: str, *args: object, **query: str) -> str:
+    return reverse(route, args=[context["tab"].address, *args], query=query)

@@ -5,11 +5,13 @@ from contextlib import suppress
 from typing import Any
 
 from django import forms
+from django.db.models import QuerySet
 from django.http import HttpResponse
 from django.utils.translation import gettext as _
 
 from memorydash.errors import Refusal
 from memorydash.giving.frame import Memory, Source
+from memorydash.giving.receipts import sources_of
 from memorydash.giving.start import preview
 from memorydash.hub.contents import read_contents
 from memorydash.models import LARGEST_BUDGET, Receipt
@@ -25,16 +27,16 @@ class PreviewForm(forms.Form):
 
 @tab_view("GET")
 def view(tab: Tab) -> HttpResponse:
-    page = tab.page(Receipt.objects.filter(session=tab.session_id).order_by("-pk").defer("text"), RECEIPTS)
-    receipts = [(receipt, _titled(tab, map(Source._make, receipt.sources))) for receipt in page]
-    if tab.request.headers.get("HX-Target") == "receipts":
+    page = tab.page(_receipts(tab).order_by("-pk").defer("text"), RECEIPTS)
+    receipts = [(receipt, _titled(tab, sources_of(receipt.sources))) for receipt in page]
+    if tab.request.htmx.target == "receipts":
         return tab.render("given.html#receipts", page=page, receipts=receipts)
-    return tab.view("given", page=page, receipts=receipts, **_shown(tab, preview(tab.place)))
+    return tab.view("given", page=page, receipts=receipts, **_shown(tab, preview(tab.workspace)))
 
 
 @tab_view("GET")
 def text(tab: Tab, receipt: int) -> HttpResponse:
-    found = Receipt.objects.filter(session=tab.session_id, pk=receipt).values_list("text", flat=True).first()
+    found = _receipts(tab).filter(pk=receipt).values_list("text", flat=True).first()
     return tab.render("given.html#text", text=found)
 
 
@@ -43,7 +45,11 @@ def next_session(tab: Tab) -> HttpResponse:
     form = PreviewForm(tab.request.POST)
     if not form.is_valid():
         raise Refusal(_("The prompt must be text, and the budget a whole number of tokens."))
-    return tab.render("given.html#preview", **_shown(tab, preview(tab.place, **form.cleaned_data)))
+    return tab.render("given.html#preview", **_shown(tab, preview(tab.workspace, **form.cleaned_data)))
+
+
+def _receipts(tab: Tab) -> QuerySet[Receipt]:
+    return Receipt.objects.filter(session=tab.session.id) if tab.session else Receipt.objects.none()
 
 
 def _shown(tab: Tab, memory: Memory) -> dict[str, Any]:

@@ -4,11 +4,14 @@ from django.http import HttpResponse
 from django.utils.translation import gettext as _
 from django_htmx.http import HttpResponseClientRefresh, trigger_client_event
 
-from memorydash.saving.save import By, save
+from memorydash.saving import setting_up
+from memorydash.saving.save import save
 from memorydash.web.maps import FAILED
 from memorydash.web.tab import Tab, done, tab_view
-from memorydash.workspaces import checkpoints as workspaces
+from memorydash.workspaces.checkpoints import create_checkpoint, switch_checkpoint
 from memorydash.workspaces.maps import keep_map
+from memorydash.workspaces.pausing import set_paused
+from memorydash.workspaces.workspace import Actor
 
 
 @tab_view("GET")
@@ -16,7 +19,7 @@ def pulse(tab: Tab) -> HttpResponse:
     shown = tab.request.GET
     changed = [name for name, version in tab.versions.items() if shown.get(name) != version]
     response = tab.render("header.html#versions") if changed else HttpResponse(status=204)
-    if shown.get("map", FAILED) not in (FAILED, keep_map(tab.place)):
+    if shown.get("map", FAILED) not in (FAILED, keep_map(tab.workspace)):
         changed.append("map")
     for name in changed:
         trigger_client_event(response, f"{name}-changed", {"target": "body"})
@@ -35,34 +38,34 @@ def controls(tab: Tab) -> HttpResponse:
 
 @tab_view("POST")
 def save_now(tab: Tab) -> HttpResponse:
-    return done(str(save(tab.place.caller, By.PERSON, checkpoint=tab.posted("checkpoint") or None)))
+    return done(str(save(tab.require_session(), Actor.PERSON, checkpoint=tab.posted("checkpoint") or None)))
 
 
 @tab_view("POST")
 def pause(tab: Tab) -> HttpResponse:
-    workspaces.set_paused(tab.place, paused=tab.posted("paused") == "yes")
+    set_paused(tab.workspace, paused=tab.posted("paused") == "yes")
     return done()
 
 
 @tab_view("POST")
 def agree(tab: Tab) -> HttpResponse:
-    workspaces.agree_to_shared_hub(tab.place)
+    setting_up.agree_to_shared_hub(tab.workspace, tab.session)
     return done()
 
 
 @tab_view("POST")
 def create_hub(tab: Tab) -> HttpResponse:
-    workspaces.create_hub(tab.place)
+    setting_up.create_hub(tab.workspace, tab.session)
     return HttpResponseClientRefresh()
 
 
 @tab_view("POST")
 def switch(tab: Tab) -> HttpResponse:
-    workspaces.switch_checkpoint(tab.place, tab.posted("checkpoint"))
+    switch_checkpoint(tab.workspace, tab.posted("checkpoint"))
     return done(_("New sessions now start from %s.") % tab.posted("checkpoint"))
 
 
 @tab_view("POST")
 def new_checkpoint(tab: Tab) -> HttpResponse:
-    name = workspaces.create_checkpoint(tab.place, tab.posted("name").strip(), tab.posted("under"))
+    name = create_checkpoint(tab.workspace, Actor.PERSON, tab.posted("name").strip(), tab.posted("under"))
     return done(_("New sessions now start from %s.") % name)

@@ -1,7 +1,5 @@
 """The home page: the harness, the workspaces and their recent sessions."""
 
-from pathlib import Path
-
 from django.core.paginator import Paginator
 from django.db.models import Count, Max
 from django.http import HttpRequest, HttpResponse
@@ -11,30 +9,30 @@ from django.views.decorators.http import require_GET, require_http_methods, requ
 from django_htmx.http import HttpResponseClientRedirect, HttpResponseClientRefresh, trigger_client_event
 
 from memorydash.checks import examine
-from memorydash.harnesses.dsh.homes import default_home
+from memorydash.harnesses.registry import Home
 from memorydash.models import Session, Workspace
 from memorydash.saving.import_jobs import jobs, start_import
-from memorydash.server import connections as harnesses
-from memorydash.web.tab import workspace_place
-from memorydash.workspaces import checkpoints as workspaces
+from memorydash.server import connections
+from memorydash.web.middleware import Request
+from memorydash.workspaces.records import add_workspace, workspace_by_id
 
 WORKSPACES, SESSIONS = 10, 15
 
 
 @require_GET
-def page(request: HttpRequest) -> HttpResponse:
+def page(request: Request) -> HttpResponse:
     projects = Workspace.objects.annotate(count=Count("sessions"), last=Max("sessions__active")).order_by(
         "-last", "path"
     )
     sessions = Session.objects.select_related("workspace").order_by("-active", "id")
     context = {
-        "homes": harnesses.connected_homes(),
-        "harness_home": default_home(),
-        "harness_found": harnesses.harness_is_installed(),
+        "homes": connections.connected_homes(),
+        "harness_home": Home.of(),
+        "harness_found": Home.of().harness.is_installed(),
         "workspaces": Paginator(projects, WORKSPACES).get_page(request.GET.get("workspaces")),
         "sessions": Paginator(sessions, SESSIONS).get_page(request.GET.get("page")),
     }
-    return render(request, "home.html#sessions" if "HX-Request" in request.headers else "home.html", context)
+    return render(request, "home.html#sessions" if request.htmx else "home.html", context)
 
 
 @require_GET
@@ -46,20 +44,20 @@ def health(request: HttpRequest) -> HttpResponse:
 
 @require_POST
 def connect(request: HttpRequest) -> HttpResponse:
-    harnesses.connect(Path(default_home()))
+    connections.connect(Home.of())
     return HttpResponseClientRefresh()
 
 
 @require_POST
 def add(request: HttpRequest) -> HttpResponse:
-    workspace = workspaces.add_workspace(request.POST.get("path", ""), default_home())
-    return HttpResponseClientRedirect(reverse("workspace", args=[workspace.pk]))
+    workspace = add_workspace(request.POST.get("path", ""))
+    return HttpResponseClientRedirect(reverse("tab", args=[workspace.pk]))
 
 
 @require_http_methods(["GET", "POST"])
 def import_past(request: HttpRequest, workspace: int) -> HttpResponse:
     if request.method == "POST":
-        start_import(workspace_place(workspace))
+        start_import(workspace_by_id(workspace))
     job = jobs.get(workspace)
     response = render(request, "home.html#import", {"id": workspace, "job": job})
     return response if job and job.running else trigger_client_event(response, "imported", {"target": "body"})

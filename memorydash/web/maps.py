@@ -18,11 +18,11 @@ def page(tab: Tab) -> HttpResponse:
 @tab_view("GET")
 def fragment(tab: Tab) -> HttpResponse:
     """With ?auto the page is asking by itself, which must not undo an eviction."""
-    state = keep_map(tab.place)
+    state = keep_map(tab.workspace)
     if state == NO_HUB or (state == EVICTED and "auto" in tab.request.GET):
         return tab.render("map.html#frame", state=state)
     try:
-        child = open_map(tab.place)
+        child = open_map(tab.workspace)
     except Refusal as refusal:
         return tab.render("map.html#frame", state=FAILED, error=str(refusal))
     # Under another host name the frame would be cross-site, and the map dies without its storage.

@@ -6,9 +6,11 @@ from django.conf import settings
 from django.contrib.auth.models import User
 from django.http import HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import render
+from django.urls import reverse
 from django.utils import translation
 from django.utils.cache import add_never_cache_headers
 from django.utils.translation import gettext as _
+from django_htmx.middleware import HtmxDetails
 
 from memorydash.errors import Refusal, storage_errors_as_refusals
 from memorydash.server.access import Handler, has_token
@@ -16,14 +18,20 @@ from memorydash.server.life import life
 from memorydash.workspaces import configuration
 
 
+class Request(HttpRequest):
+    """For type checking: a request that has been through the middleware."""
+
+    htmx: HtmxDetails
+
+
 def owner() -> User:
     rights = {"is_staff": True, "is_superuser": True, "password": "!"}  # a password that nothing matches
     return User.objects.get_or_create(username="owner", defaults=rights)[0]
 
 
-def refuse(request: HttpRequest, refusal: Refusal) -> HttpResponse:
+def refuse(request: Request, refusal: Refusal) -> HttpResponse:
     """For htmx, plain text, which the page shows as a message."""
-    if "HX-Request" in request.headers:
+    if request.htmx:
         return HttpResponse(str(refusal).encode(errors="replace"), "text/plain; charset=utf-8", status=refusal.status)
     return render(request, "refused.html", {"message": str(refusal)}, status=refusal.status)
 
@@ -32,17 +40,17 @@ class OwnerOnly:
     def __init__(self, get_response: Handler) -> None:
         self.get_response = get_response
 
-    def __call__(self, request: HttpRequest) -> HttpResponseBase:
+    def __call__(self, request: Request) -> HttpResponseBase:
         if has_token(request):
             request.user = owner()
-        if not request.user.is_authenticated and request.path != "/sign-in/":
+        if not request.user.is_authenticated and request.path != reverse("sign-in"):
             return refuse(request, Refusal(_("You are not signed in. Run `memorydash open` for a sign-in link."), 403))
         life.last_request = time.monotonic()
         response = self.get_response(request)
         add_never_cache_headers(response)
         return response
 
-    def process_exception(self, request: HttpRequest, exception: Exception) -> HttpResponse | None:
+    def process_exception(self, request: Request, exception: Exception) -> HttpResponse | None:
         try:
             with storage_errors_as_refusals():
                 raise exception

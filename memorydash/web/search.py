@@ -4,7 +4,8 @@ from django.http import HttpResponse
 
 from memorydash.giving.blocks import session_tokens
 from memorydash.web.tab import Tab, tab_view
-from memorydash.workspaces import checkpoints as workspaces
+from memorydash.workspaces.searching import search
+from memorydash.workspaces.workspace import Actor
 
 RESULTS = 10
 
@@ -14,8 +15,8 @@ def view(tab: Tab) -> HttpResponse:
     query, page = tab.request.GET.get("q", ""), tab.request.GET.get("page", "")[:1]
     # One more than is shown, so that the pager knows whether there is a next page.
     limit = RESULTS * (int(page) if page.isdecimal() else 1) + 1
-    found = workspaces.search(tab.place, query, limit) if query.strip() else []
+    found = search(tab.workspace, Actor.PERSON, query, limit) if query.strip() else []
     results = tab.page([(result, session_tokens(result.session, result.contents)) for result in found], RESULTS)
-    if tab.request.headers.get("HX-Target") == "results":
+    if tab.request.htmx.target == "results":
         return tab.render("search.html#results", query=query, page=results)
     return tab.view("search", query=query, page=results)

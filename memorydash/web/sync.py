@@ -5,13 +5,13 @@ from django.utils.translation import gettext as _
 
 from memorydash.errors import Refusal
 from memorydash.hub.sync import fetch, standing
+from memorydash.sharing.sync import sync
 from memorydash.web.tab import Tab, done, tab_view
-from memorydash.workspaces import checkpoints as workspaces
 
 
 @tab_view("GET", needs_hub="sync")
 def view(tab: Tab) -> HttpResponse:
-    return tab.view("sync", standing=standing(tab.place.git()))
+    return tab.view("sync", standing=standing(tab.workspace.git()))
 
 
 @tab_view("POST")
@@ -19,10 +19,10 @@ def run(tab: Tab) -> HttpResponse:
     only_check = bool(tab.posted("check"))
     try:
         if only_check:
-            fetch(tab.place.git())
+            fetch(tab.workspace.git())
         else:
-            workspaces.sync(tab.place)
+            sync(tab.workspace)
     except Refusal as refusal:
-        return tab.view("sync", standing=standing(tab.place.git()), error=str(refusal))
+        return tab.view("sync", standing=standing(tab.workspace.git()), error=str(refusal))
     message = _("Checked the remote.") if only_check else _("The hub and its remote are in step.")
-    return done(message, tab.view("sync", standing=standing(tab.place.git())))
+    return done(message, tab.view("sync", standing=standing(tab.workspace.git())))

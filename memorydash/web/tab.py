@@ -6,57 +6,71 @@ from functools import cached_property, wraps
 from typing import Any, Concatenate
 
 from django.core.paginator import Page, Paginator
-from django.http import HttpRequest, HttpResponse
+from django.http import HttpResponse
 from django.shortcuts import render
-from django.urls import reverse
 from django.utils.translation import gettext as _
 from django.views.decorators.http import require_http_methods
 from django_htmx.http import trigger_client_event
 
-from memorydash.errors import Refusal
-from memorydash.harnesses.dsh.homes import escape_id, unescape_id
+from memorydash.errors import NotFound
+from memorydash.giving.meter import Meter, meter_of
 from memorydash.hub.catalog import Catalog
-from memorydash.models import Workspace
-from memorydash.saving.status import Status, status_of
-from memorydash.server.connections import find_session, known_homes
+from memorydash.hub.naming import escape_id, unescape_id
+from memorydash.saving.status import SaveStatus, save_status
 from memorydash.web.changes import versions_of
-from memorydash.workspaces.workspace import Caller, Place, locate
+from memorydash.web.middleware import Request
+from memorydash.workspaces.records import workspace_by_id
+from memorydash.workspaces.session import Session, session_by_id
+from memorydash.workspaces.workspace import Workspace
 
 
-class SessionIdConverter:
-    regex = "[^/]{1,1000}"
-    to_python = staticmethod(unescape_id)
-    to_url = staticmethod(escape_id)
+class AddressConverter:
+    """A tab is a session's, known by its id, or a workspace's alone, known by its number."""
+
+    regex = r"sessions/[^/]{1,1000}|workspaces/[0-9]{1,18}"
+
+    def to_python(self, text: str) -> str | int:
+        kind, name = text.split("/")
+        return unescape_id(name) if kind == "sessions" else int(name)
+
+    def to_url(self, address: str | int) -> str:
+        return f"sessions/{escape_id(address)}" if isinstance(address, str) else f"workspaces/{address}"
 
 
 @dataclass(frozen=True)
 class Tab:
-    request: HttpRequest
-    place: Place
-    base: str  # the tab's own address, to which each view's is relative
+    request: Request
+    address: str | int
+    workspace: Workspace
+    session: Session | None
 
-    @property
-    def session_id(self) -> str:
-        return self.place.caller.session_id
+    def require_session(self) -> Session:
+        if not self.session:
+            raise NotFound(_("Open a session first."))
+        return self.session
 
     @cached_property
     def catalog(self) -> Catalog | None:
-        return self.place.catalog() if self.place.hub else None
+        return self.workspace.catalog() if self.workspace.hub else None
 
     @cached_property
-    def status(self) -> Status:
-        return status_of(self.place)
+    def save_status(self) -> SaveStatus | None:
+        return save_status(self.session) if self.session else None
+
+    @cached_property
+    def meter(self) -> Meter:
+        return meter_of(self.workspace, self.session)
 
     @cached_property
     def versions(self) -> dict[str, str]:
-        return versions_of(self.place)
+        return versions_of(self.workspace, self.session)
 
     def render(self, template: str, **context: Any) -> HttpResponse:
         return render(self.request, f"tab/{template}", {"tab": self, **context})
 
     def view(self, name: str, **context: Any) -> HttpResponse:
         """The view alone for htmx, and otherwise the whole tab around it."""
-        partial = "#view" if "HX-Request" in self.request.headers else ""
+        partial = "#view" if self.request.htmx else ""
         return self.render(f"{name}.html{partial}", **{"current": name, **context})
 
     def page(self, items: Any, size: int) -> "Page[Any]":
@@ -74,28 +88,19 @@ def tab_view[**P](
     def decorate(view: Callable[..., HttpResponse]) -> Callable[..., HttpResponse]:
         @require_http_methods(methods)
         @wraps(view)
-        def find_tab(request: HttpRequest, session: str = "", workspace: int = 0, **rest: Any) -> HttpResponse:
-            if session:
-                tab = Tab(request, locate(find_session(session)), reverse("session", args=[session]))
+        def find_tab(request: Request, address: str | int, **rest: Any) -> HttpResponse:
+            if isinstance(address, str):
+                session = session_by_id(address)
+                tab = Tab(request, address, session.workspace, session)
             else:
-                tab = Tab(request, workspace_place(workspace), reverse("workspace", args=[workspace]))
-            if needs_hub and not tab.place.hub:
+                tab = Tab(request, address, workspace_by_id(address), None)
+            if needs_hub and not tab.workspace.hub:
                 return tab.view("no_hub", current=needs_hub)
             return view(tab, **rest)
 
         return find_tab
 
     return decorate
-
-
-def workspace_place(workspace_id: int) -> Place:
-    if not (workspace := Workspace.objects.filter(pk=workspace_id).first()):
-        raise Refusal(_("There is no such workspace."), 404)
-    home, hub = workspace.sessions.order_by("-active").values_list("dsh_home", "hub").first() or (
-        known_homes()[0],
-        "",
-    )
-    return locate(Caller("", workspace.path, home, hub))
 
 
 def done(message: str = "", response: HttpResponse | None = None) -> HttpResponse:

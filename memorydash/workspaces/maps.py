@@ -3,27 +3,29 @@
 from memorydash.maps.child import Map, MapOptions
 from memorydash.maps.pool import pool
 from memorydash.models import parse_ports
-from memorydash.workspaces.workspace import Place
+from memorydash.workspaces.workspace import Workspace
 
 NO_HUB, EVICTED, STOPPED = "no-hub", "evicted", "stopped"
 
 
-def open_map(place: Place) -> Map:
-    settings = place.settings
-    return pool.open(place.require_hub(), _options(place), size=settings.pool_size, timeout=settings.child_timeout)
+def open_map(workspace: Workspace) -> Map:
+    settings = workspace.settings
+    return pool.open(
+        workspace.require_hub(), _options(workspace), size=settings.pool_size, timeout=settings.child_timeout
+    )
 
 
-def keep_map(place: Place) -> str:
+def keep_map(workspace: Workspace) -> str:
     """Count the map as in use. Returns which map it is, or why there is none."""
-    if not place.hub:
+    if not workspace.hub:
         return NO_HUB
-    if child := pool.touch(place.hub, _options(place)):
+    if child := pool.touch(workspace.hub, _options(workspace)):
         return child.name
-    return EVICTED if pool.was_evicted(place.hub, _options(place)) else STOPPED
+    return EVICTED if pool.was_evicted(workspace.hub, _options(workspace)) else STOPPED
 
 
-def _options(place: Place) -> MapOptions:
-    settings = place.settings
+def _options(workspace: Workspace) -> MapOptions:
+    settings = workspace.settings
     return MapOptions(
-        settings.map_read_only, settings.map_budget, parse_ports(settings.port_range), place.workspace.path
+        settings.map_read_only, settings.map_budget, parse_ports(settings.port_range), workspace.record.path
     )

@@ -1,67 +1,70 @@
-"""The database's notes about sessions. Memory works without them, so a hook never fails for their sake."""
+"""What the database knows of workspaces and sessions. Memory works without it, so a hook never fails for its sake."""
 
 import logging
+import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from datetime import datetime
 from typing import Any
 
 from django.db import DatabaseError
+from django.utils.translation import gettext as _
 
-from memorydash.giving.frame import Memory
-from memorydash.models import Receipt, Session, Workspace
-from memorydash.workspaces.workspace import Place
+from memorydash import models
+from memorydash.errors import NotFound, Refusal
+from memorydash.harnesses.registry import Home
+from memorydash.workspaces.homes import known_homes
+from memorydash.workspaces.session import Session
+from memorydash.workspaces.workspace import Workspace, find_workspace
 
-TEXTS_KEPT = 200
 logger = logging.getLogger(__name__)
 
 
 @contextmanager
-def if_possible(notices: list[str]) -> Iterator[None]:
+def if_database_allows() -> Iterator[list[str]]:
+    """Yields a list that gets a notice if the database could not be written."""
+    notices: list[str] = []
     try:
-        yield
+        yield notices
     except DatabaseError as error:
         notices.append(f"The Memory tab will not show this: memorydash cannot write to its database ({error}).")
         logger.warning(notices[-1])
 
 
-def stored_workspace(place: Place) -> Workspace:
-    return Workspace.objects.get_or_create(path=place.workspace.path)[0]
-
-
-def note_session(place: Place, **fields: Any) -> None:
-    caller = place.caller
-    workspace_id = place.workspace.pk or stored_workspace(place).pk
+def record_session(session: Session, **fields: Any) -> None:
+    workspace = session.workspace
     fields = {
-        "cwd": caller.cwd,
-        "dsh_home": caller.dsh_home,
-        "hub": caller.hub,
+        "workspace_id": workspace.record.pk or workspace.stored_record().pk,
+        "cwd": session.cwd,
+        "harness": session.home.harness.name,
+        "home": session.home.path,
+        "hub": workspace.asked_hub,
         "active": datetime.now(),
         **fields,
     }
-    Session.objects.bulk_create(
-        [Session(id=caller.session_id, workspace_id=workspace_id, **fields)],
-        update_conflicts=True,
-        unique_fields=["id"],
-        update_fields=["workspace", *fields],
+    models.Session.objects.bulk_create(
+        [models.Session(id=session.id, **fields)], update_conflicts=True, unique_fields=["id"], update_fields=fields
     )
 
 
-def note_given(place: Place, reason: str, memory: Memory, notices: list[str]) -> None:
-    with if_possible(notices):
-        note_session(place)
-        Receipt.objects.create(
-            session_id=place.caller.session_id,
-            given=datetime.now(),
-            reason=reason,
-            tokens=memory.tokens,
-            sources=memory.sources,
-            notices=memory.notices,
-            text=memory.text,
-        )
+def record_if_unknown(session: Session) -> None:
+    """For a session from before memorydash. Its log counts as dealt with: looking at it is no reason to save it."""
+    if not models.Session.objects.filter(pk=session.id).exists():
+        record_session(session, log_size=session.log_path.stat().st_size if session.log_path else 0)
 
 
-def forget_old_texts() -> None:
-    """The sources stay. The harness's own log keeps the text."""
-    if oldest_kept := Receipt.objects.order_by("-pk").values_list("pk", flat=True)[TEXTS_KEPT - 1 : TEXTS_KEPT]:
-        Receipt.objects.filter(pk__lt=oldest_kept[0]).exclude(text="").update(text="")
+def add_workspace(path: str) -> models.Workspace:
+    # File managers and shells put quotes around a copied path.
+    path = os.path.expanduser(path.strip().strip("\"'"))
+    if not os.path.isabs(path) or "\0" in path:
+        raise Refusal(_("Give the whole path, starting with / or ~."))
+    return find_workspace(path, Home.of()).stored_record()
+
+
+def workspace_by_id(workspace_id: int) -> Workspace:
+    """As its latest session saw it."""
+    if not (record := models.Workspace.objects.filter(pk=workspace_id).first()):
+        raise NotFound(_("There is no such workspace."))
+    if latest := record.sessions.order_by("-active").first():
+        return find_workspace(record.path, Home.of(latest.harness, latest.home), latest.hub)
+    return find_workspace(record.path, known_homes()[0])

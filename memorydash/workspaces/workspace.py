@@ -1,44 +1,39 @@
-"""Where a session is: its workspace, hub and settings. One function serves reads and writes."""
+"""A project's folder, with its hub and the settings in force there."""
 
 import os
 from contextlib import AbstractContextManager
 from dataclasses import dataclass
-from datetime import date
+from enum import Enum, auto
 from pathlib import Path
 
 from django.utils.translation import gettext as _
 
-from memorydash.errors import Refusal
+from memorydash import models
+from memorydash.errors import FolderGone, Refusal
+from memorydash.harnesses.registry import Home
 from memorydash.hub.catalog import Catalog, read_catalog
 from memorydash.hub.discovery import find_project, named_hub
 from memorydash.hub.git import Git
 from memorydash.hub.writer import Writer, writing
-from memorydash.models import Configuration, Session, Workspace
-from memorydash.notes.files import NoteFile, note_files
 from memorydash.workspaces import configuration
 
 
-@dataclass(frozen=True)
-class Caller:
-    """A session, as the harness names it."""
+class Actor(Enum):
+    """Who asks. A pause and a missing consent bind everyone but the person."""
 
-    session_id: str
-    cwd: str
-    dsh_home: str
-    hub: str = ""
-
-    @classmethod
-    def of(cls, session: Session) -> "Caller":
-        return cls(session.id, session.cwd, session.dsh_home, session.hub)
+    PERSON = auto()
+    MODEL = auto()
+    AUTOMATIC = auto()
 
 
 @dataclass(frozen=True)
-class Place:
-    caller: Caller
-    workspace: Workspace  # not yet in the database if this is its first session
-    settings: Configuration
+class Workspace:
+    record: models.Workspace  # not yet in the database before its first session
+    settings: models.Configuration
     root: Path
-    folders: tuple[str, ...]
+    folders: tuple[str, ...]  # from the working directory up to the root
+    home: Home  # holds the global notes
+    asked_hub: str  # the harness's MH_HUB
     hub: Path | None
     hub_problem: str
     needs_consent: bool  # the hub serves other projects too, and the user has not agreed to that
@@ -55,9 +50,14 @@ class Place:
             raise Refusal(self.hub_problem or message, 409)
         return self.hub
 
-    def require_unpaused(self) -> None:
-        if self.paused:
+    def require_may_read(self, actor: Actor) -> None:
+        if self.paused and actor is not Actor.PERSON:
             raise Refusal(_("Memory is paused for this workspace. Resume it in the Memory tab."), 409)
+
+    def require_may_write(self, actor: Actor) -> None:
+        self.require_may_read(actor)
+        if actor is not Actor.PERSON:
+            self.require_consent()
 
     def require_consent(self) -> None:
         if self.needs_consent:
@@ -73,45 +73,38 @@ class Place:
     def writing(self) -> AbstractContextManager[Writer]:
         return writing(self.require_hub(), self.settings.child_timeout)
 
-    def note_files(self) -> list[NoteFile]:
-        chosen = self.workspace.notes_folder
-        chosen = chosen and os.path.join(self.workspace.path, os.path.expanduser(chosen))
-        return note_files(self.caller.dsh_home, self.folders, self.root, chosen, date.today().isoformat())
+    def stored_record(self) -> models.Workspace:
+        """A copy of its own from the database, which is safe to change."""
+        return models.Workspace.objects.get_or_create(path=self.record.path)[0]
 
 
-def locate(caller: Caller, fallback: str = "") -> Place:
-    """A folder that has gone, such as a removed worktree, leads to the workspace it was last seen in."""
-    cwd = caller.cwd
-    if not os.path.isdir(cwd):
-        known = Workspace.objects.filter(sessions__id=caller.session_id, sessions__cwd=cwd).first()
-        cwd = known.path if known else fallback
-        if not os.path.isdir(cwd):
-            raise Refusal(_("The folder %s does not exist. It may have been moved or deleted.") % caller.cwd, 404)
-
-    project, snapshot = find_project(cwd), configuration.current()
+def find_workspace(folder: str, home: Home, asked_hub: str = "") -> Workspace:
+    if not os.path.isdir(folder):
+        raise FolderGone(_("The folder %s does not exist. It may have been moved or deleted.") % folder)
+    project, snapshot = find_project(folder), configuration.current()
     rows = snapshot.workspaces
-    own = [rows[folder] for folder in project.folders if folder in rows]
-    above = (rows[folder] for folder in project.enclosing if folder in rows)
+    own = [rows[path] for path in project.folders if path in rows]
+    above = (rows[path] for path in project.enclosing if path in rows)
     own += [row for row in above if row.paused or row.hub_path or row.notes_folder]
-    workspace = own[0] if own else Workspace(path=str(project.root))
+    record = own[0] if own else models.Workspace(path=str(project.root))
 
-    if caller.hub or workspace.hub_path:
-        hub, problem = named_hub(caller.hub or workspace.hub_path, cwd if caller.hub else workspace.path)
+    if asked_hub or record.hub_path:
+        hub, problem = named_hub(asked_hub or record.hub_path, folder if asked_hub else record.path)
         needs_consent = False
     else:
         hub, problem = project.hub, project.problem
-        needs_consent = bool(hub) and project.shared and workspace.agreed_hub != str(hub)
-    around = (caller.cwd, *project.folders, *project.enclosing)
-    pauses = tuple((pause.start, pause.end or float("inf")) for pause in snapshot.pauses if pause.path in around)
-    return Place(
-        caller,
-        workspace,
-        snapshot.for_workspace(workspace),
-        project.root,
-        project.folders,
-        hub,
-        problem,
-        needs_consent,
-        tuple(row.path for row in own if row.paused),
-        pauses,
+        needs_consent = bool(hub) and project.shared and record.agreed_hub != str(hub)
+    around = (folder, *project.folders, *project.enclosing)
+    return Workspace(
+        record=record,
+        settings=snapshot.for_workspace(record),
+        root=project.root,
+        folders=project.folders,
+        home=home,
+        asked_hub=asked_hub,
+        hub=hub,
+        hub_problem=problem,
+        needs_consent=needs_consent,
+        paused_by=tuple(row.path for row in own if row.paused),
+        pauses=tuple((pause.start, pause.end or float("inf")) for pause in snapshot.pauses if pause.path in around),
     )

@@ -4,8 +4,8 @@ import json
 import time
 from pathlib import Path
 
-from memorydash.harnesses.dsh.homes import escape_id
-from memorydash.harnesses.lines import zstd
+from memorydash.harnesses.dsh.lines import zstd
+from memorydash.hub.naming import escape_id
 
 
 class Log:
@@ -22,6 +22,15 @@ class Log:
         self.write(
             {"type": "session", "version": version, "id": session_id, "createdAt": created, "cwd": str(cwd)} | header
         )
+
+    @classmethod
+    def reopen(cls, home, session_id):
+        """An uncompressed log that is already there, to go on with."""
+        log = cls.__new__(cls)
+        [log.path] = Path(home).glob(f"sessions/*/{escape_id(session_id)}/*.jsonl")
+        header, *log.events = map(json.loads, log.path.read_text().splitlines())
+        log.home, log.cwd, log.id, log.packed, log.clock = Path(home), header["cwd"], session_id, False, None
+        return log
 
     def _now(self):
         if self.clock is None:

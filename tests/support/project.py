@@ -13,8 +13,10 @@ from tests.support.logs import Log
 BIN = Path(sys.executable).parent
 
 
-def run(*command, cwd=None, env=None):
-    done = subprocess.run(list(map(str, command)), cwd=cwd, env=env, capture_output=True, text=True, timeout=300)
+def run(*command, cwd=None, env=None, stdin=None):
+    done = subprocess.run(
+        list(map(str, command)), cwd=cwd, env=env, input=stdin, capture_output=True, text=True, timeout=300
+    )
     assert done.returncode == 0, done.stdout + done.stderr
     return done.stdout
 
@@ -72,7 +74,7 @@ class Project:
         return sorted(self.hub.glob("checkpoints/**/*.md"))
 
     def file(self, session_id="s1"):
-        [path] = self.hub.glob(f"checkpoints/**/*_{session_key(session_id)}.md")
+        [path] = self.hub.glob(f"checkpoints/**/*_{session_key(session_id, 'dsh')}.md")
         return path
 
     def ref(self, session_id="s1"):

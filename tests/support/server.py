@@ -7,6 +7,7 @@ import subprocess
 import time
 from contextlib import closing, suppress
 from pathlib import Path
+from urllib.parse import urlencode
 
 import psutil
 
@@ -84,6 +85,24 @@ class Server:
     def post(self, path, body):
         status, text = self.request("POST", path, json.dumps(body))
         return status, json.loads(text)
+
+    def press(self, path, **fields):
+        """Submit one of the pages' forms."""
+        token = "t" * 32
+        headers = {
+            "Authorization": f"Bearer {self.address['token']}",
+            "Content-Type": "application/x-www-form-urlencoded",
+            "Cookie": f"memorydash_csrf={token}",
+            "X-CSRFToken": token,
+        }
+        status, text = self.request("POST", path, urlencode(fields), headers)
+        assert status < 400, text
+
+    def curate(self, session_id, number, *, keep):
+        cards = self.request("GET", f"/sessions/{session_id}/dialog/")[1].split("<article")
+        card = next(card for card in cards if f"Exchange {number}<" in card)
+        exchange = card.split('name="id" value="')[1].split('"')[0]
+        self.press(f"/sessions/{session_id}/curate/", id=exchange, keep="yes" if keep else "no")
 
     def link(self):
         return self.post("/hooks/link", {})[1]["url"]

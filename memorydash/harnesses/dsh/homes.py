@@ -2,9 +2,13 @@
 
 import os
 import re
+import shutil
 from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
+
+from memorydash.harnesses.protocol import LogFile
+from memorydash.hub.naming import escape_id, unescape_id
 
 LOG_NAME = re.compile(r"session(?:\.v(\d+))?\.jsonl(?:\.zstd)?")
 
@@ -13,20 +17,10 @@ def default_home() -> str:
     return os.path.abspath(os.path.expanduser(os.environ.get("DSH_HOME") or "~/.dsh"))
 
 
-def escape_id(session_id: str) -> str:
-    """As the harness names a session's folder. The result is also safe in a URL and in Markdown."""
-
-    def units(found: re.Match[str]) -> str:
-        return "~" + found[0].encode("utf-16-be").hex("~", 2).upper()
-
-    return re.sub(r"^\.\.?\Z|[^A-Za-z0-9._-]", units, session_id)
-
-
-def unescape_id(escaped: str) -> str:
-    def text(found: re.Match[str]) -> str:
-        return bytes.fromhex(found[0].replace("~", "")).decode("utf-16-be", "replace")
-
-    return re.sub(r"(?:~[0-9A-F]{4})+", text, escaped)
+def is_installed() -> bool:
+    on_path = shutil.which("dsh")
+    # The one beside our own Python is for our tests.
+    return os.path.isdir(default_home()) or bool(on_path and not Path(on_path).with_name("memorydash").exists())
 
 
 def find_log(home: str, session_id: str) -> Path | None:
@@ -36,9 +30,9 @@ def find_log(home: str, session_id: str) -> Path | None:
     return max(filter(None, logs), key=os.path.getmtime, default=None)
 
 
-def all_logs(home: str) -> Iterator[Path]:
+def list_logs(home: str) -> Iterator[LogFile]:
     folders = (session for project in _folders(f"{home}/sessions") for session in _folders(project))
-    return filter(None, map(_newest_log, folders))
+    return (LogFile(unescape_id(path.parent.name), path) for path in map(_newest_log, folders) if path)
 
 
 def _newest_log(folder: str) -> Path | None:

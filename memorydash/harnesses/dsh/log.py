@@ -2,19 +2,19 @@
 
 import json
 import os
-import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, BinaryIO
 
-from cachetools import LRUCache
 from django.utils.translation import gettext as _
 
+from memorydash.caching import Cache
+from memorydash.dialog.messages import Header, Log, Message
 from memorydash.errors import Refusal
 from memorydash.files import Stamp, stamp
-from memorydash.harnesses.lines import NewLines, Position, Unreadable, first_line
+from memorydash.harnesses.dsh.lines import NewLines, Position, Unreadable, first_line
 
 NEWEST_FORMAT = 4
 LARGEST_DIALOG = 64 * 1024**2
@@ -23,50 +23,18 @@ CACHED_CHARACTERS = 1_000_000  # a larger log counts as a quarter of this, so th
 
 
 @dataclass(frozen=True)
-class Header:
-    id: str
-    cwd: str
-    created: float
-    parent: str
-    subagent: bool
+class _Progress:
+    """A log as far as it has been read."""
+
+    log: Log
+    position: Position
+    stamp: Stamp | None
+    ends: bytes  # to tell a log that grew from one that was rewritten
 
 
-@dataclass(frozen=True, slots=True)
-class Message:
-    from_user: bool
-    text: str
-    time: float
-    cwd: str
-    model: object = None
-    attachments: tuple[str, ...] = ()
-    interrupted: bool = False
-
-
-@dataclass
-class Log:
-    """Never changed once `read_log` has returned it."""
-
-    header: Header
-    cwd: str
-    messages: list[Message] = field(default_factory=list)
-    inherited: int = 0  # how many messages a fork copied from its parent
-    title: str = ""
-    window: int = 0
-    last_input: int = 0
-    characters: int = 0
-    position: Position = field(default_factory=Position)
-    stamp: Stamp | None = None
-    ends: bytes = b""  # to tell a log that grew from one that was rewritten
-
-    @property
-    def size(self) -> int:
-        return self.stamp[1] if self.stamp else 0
-
-
-_logs: LRUCache[Path, Log] = LRUCache(
-    CACHED_CHARACTERS, lambda log: min(log.characters + len(log.position.rest) + 2000, CACHED_CHARACTERS // 4)
+_logs: Cache[Path, _Progress] = Cache(
+    CACHED_CHARACTERS, lambda read: min(read.log.characters + len(read.position.rest) + 2000, CACHED_CHARACTERS // 4)
 )
-_lock = threading.Lock()
 
 
 def read_header(path: Path) -> Header:
@@ -76,23 +44,21 @@ def read_header(path: Path) -> Header:
 
 def read_log(path: Path) -> Log:
     now = stamp(path)
-    with _lock:
-        known = _logs.get(path)
-    if known and known.stamp == now:
-        return known
+    return _logs.get(path, lambda known: known.stamp == now, lambda known: _read_on(path, known, now)).log
+
+
+def _read_on(path: Path, known: _Progress | None, now: Stamp | None) -> _Progress:
     with _opened(path) as file:
         if known and _only_grew(known, now, file):
-            log = replace(known, messages=known.messages.copy())
+            log, position = replace(known.log, messages=known.log.messages.copy()), known.position
         else:
             header = read_header(path)
-            log = Log(header, header.cwd)
-        lines = NewLines(file, log.position, packed=path.suffix == ".zstd")
+            log, position = Log(header, header.cwd), Position()
+        lines = NewLines(file, position, packed=path.suffix == ".zstd")
         for line in lines:
             _take(log, json.loads(line))
-        log.position, log.stamp, log.ends = lines.end, now, _ends(file, lines.end.offset)
-    with _lock:
-        _logs[path] = log
-    return log
+        log.size = now[1] if now else 0
+        return _Progress(log, lines.end, now, _ends(file, lines.end.offset))
 
 
 @contextmanager
@@ -108,10 +74,10 @@ def _opened(path: Path) -> Iterator[BinaryIO]:
         raise Refusal(message % {"path": path, "cause": "it has a corrupt line"}, 422) from error
 
 
-def _only_grew(known: Log, now: Stamp | None, file: BinaryIO) -> bool:
+def _only_grew(known: _Progress, now: Stamp | None, file: BinaryIO) -> bool:
     if not now or not known.stamp or not known.position.offset:
         return False
-    return now[0] == known.stamp[0] and now[1] > known.size and _ends(file, known.position.offset) == known.ends
+    return now[0] == known.stamp[0] and now[1] > known.log.size and _ends(file, known.position.offset) == known.ends
 
 
 def _ends(file: BinaryIO, offset: int) -> bytes:

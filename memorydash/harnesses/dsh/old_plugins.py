@@ -2,13 +2,13 @@
 
 from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import dataclass
 from pathlib import Path
 
 from django.utils.translation import gettext as _
 
 from memorydash.errors import Refusal
 from memorydash.harnesses.dsh.patch import PATCH_FILE, plugin_rows, rows_in
+from memorydash.harnesses.protocol import Rival
 
 ROW_IDS = {"dsh-memoryhub": "memoryhub", "dsh-memory-loader": "memory-loader"}
 SETTING_FOR = {
@@ -27,30 +27,8 @@ SETTING_FOR = {
 }
 
 
-@dataclass(frozen=True)
-class OldPlugin:
-    name: str
-    folder: Path
-    removal: str
-    options: dict[str, object]
-
-    @property
-    def warning(self) -> str:
-        message = _("%(name)s is installed in %(folder)s, so memory would be given twice.")
-        return message % {"name": self.name, "folder": self.folder}
-
-    def settings(self) -> dict[str, object]:
-        """Its options under our names and in our units."""
-        values = {SETTING_FOR[name]: value for name, value in self.options.items() if name in SETTING_FOR}
-        if values.get("map_budget") == "none":
-            values["map_budget"] = None
-        if isinstance(milliseconds := values.get("child_timeout"), int):
-            values["child_timeout"] = -(-milliseconds // 1000)
-        return values
-
-
-def find_old_plugins(home: Path) -> Iterator[OldPlugin]:
-    for folder in (home, *sorted(home.glob("profiles/*/"))):
+def find_old_plugins(home: str) -> Iterator[Rival]:
+    for folder in (Path(home), *sorted(Path(home).glob("profiles/*/"))):
         patch, package = folder / PATCH_FILE, folder / "package.json"
         rows = []
         with suppress(FileNotFoundError, Refusal):
@@ -65,4 +43,14 @@ def find_old_plugins(home: Path) -> Iterator[OldPlugin]:
             else:
                 removal = _("Remove its row from %s.") % patch
             configs = (row["config"] for row in own if isinstance(row.get("config"), dict))
-            yield OldPlugin(name, folder, removal, {k: v for config in configs for k, v in config.items()})
+            options = {option: value for config in configs for option, value in config.items()}
+            yield Rival(name, folder, removal, options, _as_settings(options))
+
+
+def _as_settings(options: dict[str, object]) -> dict[str, object]:
+    values = {SETTING_FOR[name]: value for name, value in options.items() if name in SETTING_FOR}
+    if values.get("map_budget") == "none":
+        values["map_budget"] = None
+    if isinstance(milliseconds := values.get("child_timeout"), int):
+        values["child_timeout"] = -(-milliseconds // 1000)
+    return values

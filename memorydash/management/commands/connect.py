@@ -1,12 +1,12 @@
 import sys
-from pathlib import Path
 from typing import Any
 
 from django.core.management.base import CommandParser
 
-from memorydash.harnesses.dsh.old_plugins import OldPlugin, find_old_plugins
+from memorydash.harnesses.protocol import Rival
+from memorydash.harnesses.registry import Home
 from memorydash.management import base
-from memorydash.server import connections as harnesses
+from memorydash.server import connections
 from memorydash.server.control import stop_other_build
 from memorydash.workspaces.configuration import stored_configuration
 
@@ -18,26 +18,26 @@ class Command(base.Command):
         base.add_home_option(parser)
         parser.add_argument("--carry-over", action="store_true", help="take over the old plugins' options")
 
-    def handle(self, *, dsh_home: Path, carry_over: bool, **_: Any) -> None:
-        harnesses.connect(dsh_home)
+    def handle(self, *, dsh_home: Home, carry_over: bool, **_: Any) -> None:
+        connections.connect(dsh_home)
         stop_other_build()
         self.stdout.write(f"Connected the harness at {dsh_home}. Restart it if it is running.")
-        for plugin in find_old_plugins(dsh_home):
+        for plugin in dsh_home.harness.rivals(dsh_home.path):
             self.stdout.write(f"{plugin.warning} {plugin.removal}")
             self._offer_options(plugin, agreed=carry_over)
 
-    def _offer_options(self, plugin: OldPlugin, *, agreed: bool) -> None:
+    def _offer_options(self, plugin: Rival, *, agreed: bool) -> None:
         if "mhBin" in plugin.options:
             self.stdout.write(f"  For its mhBin, set MEMORYDASH_MH_BIN={plugin.options['mhBin']} in the environment.")
         stored = stored_configuration()
-        if all(getattr(stored, name) == value for name, value in plugin.settings().items()):
+        if all(getattr(stored, name) == value for name, value in plugin.settings.items()):
             return
         options = ", ".join(f"{name}={value}" for name, value in plugin.options.items())
         if not agreed and sys.stdin.isatty():
             agreed = input(f"  Carry over its options ({options})? [y/N] ").strip().lower() in ("y", "yes")
         if not agreed:
             self.stdout.write(f"  To carry over its options ({options}), run `memorydash connect --carry-over`.")
-        elif refused := harnesses.carry_over(plugin):
+        elif refused := connections.carry_over(plugin):
             self.stdout.write(f"  Carried over its options, but not these, which are not valid: {', '.join(refused)}.")
         else:
             self.stdout.write(f"  Carried over its options: {options}.")

@@ -1,10 +1,10 @@
-from pathlib import Path
 from typing import Any
 
 from django.core.management.base import CommandParser
 
+from memorydash.harnesses.registry import Home
 from memorydash.management import base
-from memorydash.server import connections as harnesses
+from memorydash.server import connections
 
 
 class Command(base.Command):
@@ -13,6 +13,6 @@ class Command(base.Command):
     def add_arguments(self, parser: CommandParser) -> None:
         base.add_home_option(parser)
 
-    def handle(self, *, dsh_home: Path, **_: Any) -> None:
-        harnesses.disconnect(dsh_home)
+    def handle(self, *, dsh_home: Home, **_: Any) -> None:
+        connections.disconnect(dsh_home)
         self.stdout.write(f"The harness at {dsh_home} is disconnected. Restart it if it is running.")

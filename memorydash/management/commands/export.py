@@ -1,12 +1,11 @@
-from pathlib import Path
 from typing import Any
 
 from django.core.management.base import CommandParser
 
+from memorydash.harnesses.registry import Home
 from memorydash.management import base
 from memorydash.saving.preview import transcript
-from memorydash.server.connections import find_session
-from memorydash.workspaces.workspace import locate
+from memorydash.workspaces.session import session_by_id
 
 
 class Command(base.Command):
@@ -16,7 +15,7 @@ class Command(base.Command):
         parser.add_argument("session", help="the session's id, as in the Memory tab's address")
         base.add_home_option(parser, default=False)
 
-    def handle(self, *, session: str, dsh_home: Path | None, **_: Any) -> None:
-        caller = find_session(session, [str(dsh_home)] if dsh_home else None)
+    def handle(self, *, session: str, dsh_home: Home | None, **_: Any) -> None:
         # A session whose folder has gone has no hub, but its log can still be exported.
-        self.stdout.write(transcript(locate(caller, fallback="/")), ending="")
+        found = session_by_id(session, [dsh_home] if dsh_home else [], fallback="/")
+        self.stdout.write(transcript(found), ending="")

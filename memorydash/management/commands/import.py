@@ -6,10 +6,11 @@ from django.core.management.base import CommandError, CommandParser
 from rich.console import Console
 from rich.progress import Progress
 
+from memorydash.harnesses.registry import Home
 from memorydash.management import base
 from memorydash.saving.importing import import_sessions
-from memorydash.server.connections import known_homes
-from memorydash.workspaces.workspace import Caller, locate
+from memorydash.workspaces.homes import known_homes
+from memorydash.workspaces.workspace import find_workspace
 
 
 class Command(base.Command):
@@ -20,14 +21,14 @@ class Command(base.Command):
         parser.add_argument("--dry-run", action="store_true", help="list what would be saved, and write nothing")
         base.add_home_option(parser, default=False)
 
-    def handle(self, *, dir: Path, dry_run: bool, dsh_home: Path | None, **_: Any) -> None:
-        homes = [str(dsh_home)] if dsh_home else known_homes()
-        place = locate(Caller("", str(dir), homes[0], os.environ.get("MH_HUB", "")))
+    def handle(self, *, dir: Path, dry_run: bool, dsh_home: Home | None, **_: Any) -> None:
+        homes = [dsh_home] if dsh_home else known_homes()
+        workspace = find_workspace(str(dir), homes[0], os.environ.get("MH_HUB", ""))
         console = Console(stderr=True)
         with Progress(console=console, transient=True, disable=not console.is_terminal) as bar:
             task = bar.add_task("Importing", total=None)
             report = import_sessions(
-                place,
+                workspace,
                 homes,
                 dry_run=dry_run,
                 progress=lambda done, total: bar.update(task, completed=done, total=total),

@@ -6,8 +6,8 @@ from typing import Any
 from django.core.management import call_command
 from django.core.management.base import CommandParser
 
+from memorydash.harnesses.registry import DEFAULT
 from memorydash.management import base
-from memorydash.server.connections import harness_is_installed
 from memorydash.server.run import serve
 
 IDLE_HOUR = 3600
@@ -24,7 +24,7 @@ class Command(base.Command):
         parser.add_argument("--background", action="store_true", help=argparse.SUPPRESS)
 
     def handle(self, *, port: int | None, no_browser: bool, connect: bool, background: bool, **_: Any) -> None:
-        if connect and harness_is_installed():
+        if connect and DEFAULT.is_installed():
             call_command("connect")
         elif connect:
             self.stdout.write("No harness was found. Once it is installed, press Connect on the home page.")

@@ -1,59 +1,55 @@
-"""Answers the harness ahead of the pages' middleware: it has no cookies, and milliseconds count."""
+"""Answers a harness ahead of the pages' middleware: it has no cookies, and milliseconds count."""
 
 import json
 import logging
 import time
-from collections.abc import Callable
 from typing import Any
 
 from django.core.exceptions import RequestDataTooBig
 from django.http import HttpRequest, HttpResponseBase, JsonResponse
+from django.urls import Resolver404, resolve
 
-from memorydash.api import hooks, tools
-from memorydash.errors import Refusal, storage_errors_as_refusals
+from memorydash.api import urls
+from memorydash.errors import NotFound, Refusal, storage_errors_as_refusals
 from memorydash.server.access import Handler, has_token
 from memorydash.server.life import life
 
-type Door = Callable[[dict[str, Any]], dict[str, Any]]
-
-HELLO = "/hooks/hello"  # proves knowledge of the token in its body, so that no stranger is sent it
-DOORS: dict[str, Door] = {
-    HELLO: hooks.hello,
-    "/hooks/link": hooks.link,
-    "/hooks/session-start": hooks.session_start,
-    "/hooks/turn-end": hooks.turn_end,
-    "/hooks/tab": hooks.tab,
-    "/commands/mh-save": hooks.save_command,
-    **{f"/tools/{name}": door for name, door in tools.DOORS.items()},
-}
 logger = logging.getLogger(__name__)
 
 
 def answer_harness(get_response: Handler) -> Handler:
-    def route(request: HttpRequest) -> HttpResponseBase:
+    def answer_or_pass_on(request: HttpRequest) -> HttpResponseBase:
         if not request.path.startswith(("/hooks/", "/tools/", "/commands/")):
             return get_response(request)
         try:
             with storage_errors_as_refusals():
-                return JsonResponse(_answer(request))
+                return _answer(request)
         except Refusal as refusal:
             return JsonResponse({"error": str(refusal)}, status=refusal.status)
         except Exception:
             logger.exception("%s failed", request.path)
             return JsonResponse({"error": "memorydash failed. See server.log in its state folder."}, status=500)
 
-    return route
+    return answer_or_pass_on
 
 
-def _answer(request: HttpRequest) -> dict[str, Any]:
+def _answer(request: HttpRequest) -> HttpResponseBase:
     path = request.path.removesuffix("/")
-    if not has_token(request) and (path != HELLO or request.method != "POST"):
+    # The greeting proves knowledge of the token in its body, so that no stranger is sent the token.
+    if not has_token(request) and (request.method, path) != ("POST", "/hooks/hello"):
         raise Refusal("Send the token from server.json as `Authorization: Bearer <token>`.", 401)
-    if path not in DOORS:
-        raise Refusal(f"There is no {path[:100]}. Use one of: {', '.join(DOORS)}.", 404)
+    try:
+        route = resolve(path, urls.__name__)
+    except Resolver404:
+        raise NotFound(f"There is no {path[:100]}. Use one of: {', '.join(urls.PATHS)}.") from None
     if request.method != "POST":
         raise Refusal("Use POST, with a JSON body.", 405)
     life.last_request = time.monotonic()
+    response: HttpResponseBase = route.func(_json_body(request), **route.kwargs)
+    return response
+
+
+def _json_body(request: HttpRequest) -> dict[str, Any]:
     try:
         body = json.loads(request.body)
     except RequestDataTooBig:
@@ -64,4 +60,4 @@ def _answer(request: HttpRequest) -> dict[str, Any]:
         raise Refusal(f"The body is not valid JSON: {error}.") from None
     if not isinstance(body, dict):
         raise Refusal("The body must be a JSON object.")
-    return DOORS[path](body)
+    return body

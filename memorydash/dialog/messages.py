@@ -1,0 +1,43 @@
+"""A session's log in a form that is the same for every harness."""
+
+from dataclasses import dataclass, field
+
+
+@dataclass(frozen=True)
+class Header:
+    id: str
+    cwd: str
+    created: float
+    parent: str  # the session that this one was forked from
+    subagent: bool
+
+
+@dataclass(frozen=True, slots=True)
+class Message:
+    from_user: bool
+    text: str
+    time: float
+    cwd: str
+    model: object = None
+    attachments: tuple[str, ...] = ()
+    interrupted: bool = False
+
+
+@dataclass
+class Log:
+    """Never changed once a harness has returned it."""
+
+    header: Header
+    cwd: str  # where the session works now
+    messages: list[Message] = field(default_factory=list)
+    inherited: int = 0  # how many messages a fork copied from its parent
+    title: str = ""
+    window: int = 0  # the model's context window in tokens, if the harness reported it
+    last_input: int = 0  # the tokens of the last request
+    characters: int = 0
+    size: int = 0  # of the file, in bytes
+
+    @property
+    def began(self) -> float:
+        """For a fork, when its first ancestor did."""
+        return min(self.header.created, self.messages[0].time) if self.messages else self.header.created

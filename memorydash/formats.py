@@ -1,0 +1,43 @@
+"""Our own JSON files. One that is damaged, or newer than we know, is refused and never counts as empty."""
+
+import json
+from pathlib import Path
+from typing import Any, ClassVar, Self
+
+from django.utils.translation import gettext as _
+from pydantic import BaseModel, ConfigDict
+
+from memorydash.errors import Refusal
+
+
+class Shape(BaseModel):
+    model_config = ConfigDict(frozen=True, extra="forbid", defer_build=True)
+
+
+class Versioned(Shape):
+    FORMAT: ClassVar[int] = 1
+
+    @classmethod
+    def upgrade(cls, values: dict[str, Any], version: int) -> dict[str, Any]:
+        """The values of an older format, as the present one has them."""
+        return values
+
+    @classmethod
+    def read(cls, path: Path) -> Self | None:
+        try:
+            values = json.loads(path.read_bytes())
+            version = values.pop("format", 1)
+            if version > cls.FORMAT:
+                raise Refusal(_("%s was written by a newer memorydash. Upgrade this one.") % path, 409)
+            return cls.model_validate(cls.upgrade(values, version))
+        except (FileNotFoundError, NotADirectoryError):
+            return None
+        except (ValueError, TypeError, AttributeError, RecursionError) as error:
+            message = _(
+                "%s is damaged, so nothing is saved that depends on it. "
+                "Restore it, or delete it to go on without your choices that it recorded."
+            )
+            raise Refusal(message % path, 409) from error
+
+    def as_bytes(self) -> bytes:
+        return json.dumps({"format": self.FORMAT, **self.model_dump(mode="json")}).encode()

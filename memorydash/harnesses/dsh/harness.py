@@ -1,0 +1,20 @@
+"""DeepSeek Harness, behind the protocol."""
+
+from memorydash.harnesses.dsh import homes, install, log, old_plugins
+
+
+class Dsh:
+    name = "dsh"
+    longest_tool_result = 48_000
+
+    default_home = staticmethod(homes.default_home)
+    is_installed = staticmethod(homes.is_installed)
+    find_log = staticmethod(homes.find_log)
+    list_logs = staticmethod(homes.list_logs)
+    read_header = staticmethod(log.read_header)
+    read_log = staticmethod(log.read_log)
+    connect = staticmethod(install.connect)
+    disconnect = staticmethod(install.disconnect)
+    is_connected = staticmethod(install.is_connected)
+    is_up_to_date = staticmethod(install.is_up_to_date)
+    rivals = staticmethod(old_plugins.find_old_plugins)

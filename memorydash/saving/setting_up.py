@@ -1,0 +1,37 @@
+"""Gives a workspace somewhere to save: a hub of its own, or consent to a shared one."""
+
+from contextlib import suppress
+
+from django.utils.translation import gettext as _
+
+from memorydash.errors import Refusal
+from memorydash.hub import structure
+from memorydash.hub.writer import writing
+from memorydash.saving.save import save_turn
+from memorydash.workspaces.session import Session, find_session
+from memorydash.workspaces.workspace import Workspace
+
+FIRST_CHECKPOINT = "main"
+
+
+def create_hub(workspace: Workspace, session: Session | None) -> None:
+    if workspace.asked_hub or workspace.record.hub_path:
+        raise Refusal(workspace.hub_problem or _("%s already exists.") % workspace.hub, 409)
+    hub = structure.create_hub(workspace.root, workspace.settings.child_timeout)
+    with writing(hub, workspace.settings.child_timeout) as writer:
+        structure.create_checkpoint(writer, FIRST_CHECKPOINT)
+    _save_so_far(session)
+
+
+def agree_to_shared_hub(workspace: Workspace, session: Session | None) -> None:
+    record = workspace.stored_record()
+    record.agreed_hub = str(workspace.require_hub())
+    record.save()
+    _save_so_far(session)
+
+
+def _save_so_far(session: Session | None) -> None:
+    """The session that prompted this may have had its last turn. If it cannot be saved, the tab says why."""
+    if session:
+        with suppress(Refusal):
+            save_turn(find_session(session.id, session.cwd, session.home, session.workspace.asked_hub))

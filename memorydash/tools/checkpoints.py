@@ -1,0 +1,53 @@
+from pydantic import Field
+
+from memorydash.tools.tool import LONGEST_NAME, Answer, Tool, some_of
+from memorydash.workspaces.checkpoints import CheckpointFacts, create_checkpoint, facts_of, list_checkpoints
+from memorydash.workspaces.session import Session
+from memorydash.workspaces.workspace import Actor
+
+MOST_LISTED = 60
+
+
+class ListCheckpoints(Tool):
+    """List the checkpoints of the project's memory, with their session counts and links."""
+
+    tool_name = "mh_list"
+
+    def answer(self, session: Session) -> Answer:
+        catalog, checkpoints = list_checkpoints(session.workspace, Actor.MODEL)
+        shown = checkpoints[:MOST_LISTED]
+        if catalog.current and catalog.current not in shown:
+            shown[-1] = catalog.current
+        lines = [_line(facts_of(catalog, checkpoint)) for checkpoint in shown]
+        if not lines:
+            lines.append("No checkpoints yet. Call mh_checkpoint with a name.")
+        if older := len(checkpoints) - len(shown):
+            lines.append(f"{older:,} older checkpoints are not listed. mh_search covers them too.")
+        return Answer("\n".join([*lines, *catalog.broken.values()]))
+
+
+class CreateCheckpoint(Tool):
+    """Create a checkpoint and make it current, when the user starts a new stage of work. With no arguments, the
+    next stage of the hub's template. mh_save with its name takes this session along."""
+
+    tool_name = "mh_checkpoint"
+
+    name: str | None = Field(None, max_length=LONGEST_NAME, description="The new checkpoint's name.")
+    under: str | None = Field(None, max_length=LONGEST_NAME, description="Make it a sub-checkpoint of this checkpoint.")
+    at: str | None = Field(
+        None, max_length=LONGEST_NAME, description="Make it another take at this stage, such as design-2."
+    )
+
+    def answer(self, session: Session) -> Answer:
+        name = create_checkpoint(session.workspace, Actor.MODEL, self.name, self.under, self.at)
+        return Answer(f'Created {name} and made it current. To take this session there: mh_save, checkpoint "{name}".')
+
+
+def _line(facts: CheckpointFacts) -> str:
+    parts = [
+        f"{len(facts.checkpoint.files):,} sessions",
+        f"{facts.skipped:,} skipped" if facts.skipped else "",
+        facts.last_save and f"last {facts.last_save}",
+        f"linked with {some_of(facts.links, 3)}" if facts.links else "",
+    ]
+    return f"{facts.checkpoint.name}{' (current)' if facts.current else ''}: {', '.join(filter(None, parts))}"

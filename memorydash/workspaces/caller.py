@@ -1,0 +1,46 @@
+"""How a harness names a session: in every request, and in the notes that it leaves when no server answers."""
+
+import os
+from typing import Annotated
+
+from pydantic import AfterValidator, Field
+
+from memorydash.arguments import Arguments
+from memorydash.harnesses.registry import DEFAULT, HARNESSES, Home
+from memorydash.workspaces.session import Session, find_session
+
+
+def _text(value: str) -> str:
+    if "\0" in value:
+        raise ValueError("holds a character that is not text.")
+    return value
+
+
+def _absolute(path: str) -> str:
+    if not os.path.isabs(path):
+        raise ValueError("must be an absolute path.")
+    return path
+
+
+def _home(path: str) -> str:
+    return path and _absolute(os.path.expanduser(path))
+
+
+def _known(harness: str) -> str:
+    if harness not in HARNESSES:
+        raise ValueError(f"must be one of: {', '.join(HARNESSES)}.")
+    return harness
+
+
+PathText = Annotated[str, Field(max_length=4096), AfterValidator(_text)]
+
+
+class Caller(Arguments):
+    session_id: Annotated[str, Field(min_length=1, max_length=200), AfterValidator(_text)]
+    cwd: Annotated[PathText, AfterValidator(_absolute)]
+    harness: Annotated[str, AfterValidator(_known)] = DEFAULT.name
+    dsh_home: Annotated[PathText, AfterValidator(_home)] = ""
+    hub: PathText = ""
+
+    def session(self) -> Session:
+        return find_session(self.session_id, self.cwd, Home.of(self.harness, self.dsh_home), self.hub)

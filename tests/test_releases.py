@@ -1,0 +1,88 @@
+"""All that a released memorydash stored opens whole. scripts/record_release.py shows how it came about."""
+
+import json
+
+import pytest
+
+from memorydash.hub.document import parse
+from tests.support.harness import Harness
+from tests.support.logs import Log
+from tests.support.project import pairs
+from tests.support.releases import restore
+from tests.support.server import eventually
+
+
+@pytest.fixture
+def upgraded(stopped_server):
+    restore("format-1", stopped_server.folder)
+    return stopped_server.start()
+
+
+@pytest.fixture
+def shop(upgraded):
+    return upgraded.project("shop")
+
+
+def chat_on(project, session_id, number=9):
+    Log.reopen(project.home, session_id).chat(number)
+    return project.save(session_id)
+
+
+def test_changed_settings_are_kept(upgraded):
+    page = upgraded.request("GET", "/admin/memorydash/configuration/1/change/")[1]
+    for setting in ('"checkpoint_budget" value="12000"', '"notes_budget" value="9000"', '"pool_size" value="2"'):
+        assert setting in page
+
+
+def test_curated_exchanges_stay_as_they_were_left(shop):
+    chat_on(shop, "curated")
+    assert shop.turns("curated") == [("q1", "edited"), *pairs(4, 9)]
+
+
+def test_an_exchange_that_was_left_out_can_be_put_back(upgraded, shop):
+    upgraded.curate("curated", 3, keep=True)
+    assert shop.turns("curated") == [("q1", "edited"), *pairs(3, 4)]
+
+
+def test_a_deleted_session_stays_deleted(upgraded, shop):
+    assert not chat_on(shop, "deleted")["saved"]
+    upgraded.command("import", shop.path)
+    assert not any("DELETED" in path.read_text() for path in shop.files())
+
+
+def test_a_summary_stays_with_the_edited_dialog_behind_it(shop):
+    chat_on(shop, "summarised")
+    document = parse(shop.file("summarised").read_text())
+    assert (document.lead, [exchange[:2] for exchange in document.exchanges]) == ("THE SUMMARY", pairs(9))
+    shop.call("/commands/mh-save", "summarised")
+    assert shop.turns("summarised") == [("q1", "a1"), ("q2", "edited"), *pairs(9)]
+
+
+def test_what_was_said_in_a_past_pause_stays_unsaved(upgraded, shop):
+    chat_on(shop, "paused")
+    upgraded.command("import", shop.path)
+    assert shop.turns("paused") == pairs(1, 9)
+    assert "PAUSED" not in shop.git("log", "-p")
+
+
+def test_a_paused_workspace_stays_paused_until_resumed(upgraded):
+    quiet = upgraded.project("quiet")
+    assert "paused" in chat_on(quiet, "quiet", 8)["reason"]
+    upgraded.press("/sessions/quiet/pause/", paused="no")
+    chat_on(quiet, "quiet")
+    assert quiet.turns("quiet") == pairs(9)
+
+
+def test_a_receipt_is_still_shown(upgraded):
+    assert "project memory/MEMORY.md" in upgraded.request("GET", "/sessions/curated/given/")[1]
+
+
+def test_the_installed_plugin_is_brought_up_to_date_with_its_switches(upgraded, shop, model):
+    package = shop.home / "memorydash-plugin/package.json"
+    eventually(lambda: "version" in json.loads(package.read_text()))
+    (shop.home / "sessions").rename(shop.home / "uncompressed")  # dsh refuses a home that mixes the two forms
+    with Harness(shop, model) as dsh:
+        dsh.say("new", "Hello")
+        eventually(lambda: "Hello" in shop.git("show"))
+    assert "kept in cents" in model.sent("new")
+    assert "`mh`" not in json.dumps(model.requests["new"])
