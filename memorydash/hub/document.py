@@ -1,14 +1,21 @@
 """A saved session's text as exchanges, and back."""
 
-from dataclasses import dataclass
+import hashlib
+import re
+from dataclasses import dataclass, replace
 from itertools import pairwise
 from typing import NamedTuple
 
 from memoryhub import curate, purify
 
-from memorydash.hub.normalise import open_fences
+from memorydash.hub.normalise import open_fences, storable
 
 SEPARATOR = "---"
+LONGEST_TITLE = 120
+# The preamble's session slot is the only place for these where mh still edits the file.
+SLOT = re.compile(
+    r"(?P<id>.*?)(?:; branch: (?P<branch>\S+))?(?P<titled>; title: (?P<title>.*) #(?P<check>\w{6}))?", re.S
+)
 
 
 class Exchange(NamedTuple):
@@ -27,15 +34,38 @@ class Document:
     summarised: int | None = None  # for a summary, how many exchanges it stands for
     source: str = ""
     session_id: str | None = None
+    branch: str = ""
+    given_title: str = ""  # by the harness or the person
 
     @property
     def title(self) -> str:
         opening = self.lead or next((exchange.question for exchange in self.exchanges), "")
-        return " ".join(opening[:400].lstrip("# ").split())[:120]
+        return self.given_title or " ".join(opening[:400].lstrip("# ").split())[:LONGEST_TITLE]
 
 
 def parse(text: str) -> Document:
     """Also reads what mh will not edit: a summary with later exchanges, or a file changed by hand."""
+    document = _parse(text)
+    slot = SLOT.fullmatch(document.session_id or "")
+    assert slot  # every part of it is optional
+    title = slot["title"] if slot["title"] and _title_holds(slot, document) else ""
+    return replace(document, session_id=slot["id"] or None, branch=slot["branch"] or "", given_title=title)
+
+
+def without_stale_title(text: str) -> str:
+    """A title may repeat the first question, so it must not outlive that question's deletion."""
+    if "; title: " not in text:
+        return text
+    document = _parse(text)
+    slot = SLOT.fullmatch(document.session_id or "")
+    if not slot or not slot["titled"] or _title_holds(slot, document):
+        return text
+    kept = slot.string[: slot.start("titled")]
+    return text.replace(f" (session `{slot.string}`)", f" (session `{kept}`)" if kept else "", 1)
+
+
+def _parse(text: str) -> Document:
+    """With the whole session slot as the session's id."""
     whole = curate.parse(text)
     if whole and whole.editable:
         exchanges = (Exchange(*turn, model) for turn, model in zip(whole.turns, whole.models, strict=True))
@@ -55,19 +85,38 @@ def parse(text: str) -> Document:
 def render(document: Document) -> str:
     turns = [(exchange.question, exchange.answer) for exchange in document.exchanges]
     models = [exchange.model for exchange in document.exchanges]
-    dialog = purify.render(turns, document.source, document.session_id, models)
+    dialog = purify.render(turns, document.source, _slot(document), models)
     if not document.lead and document.summarised is None:
         return dialog
     title, preamble, *exchanges = dialog.rstrip().split("\n\n", 2)
     body = "\n\n".join(filter(None, [document.lead, *exchanges]))
     if document.summarised is None:
         return f"{title}\n\n{preamble}\n\n{body}\n"
-    return curate.render_compacted(body, document.source, document.session_id, document.summarised)
+    return curate.render_compacted(body, document.source, _slot(document), document.summarised)
 
 
 def model_label(model: object) -> str:
     """The model's name if mh's headings can hold it."""
     return model if isinstance(model, str) and purify.MODEL_RE.fullmatch(model) else ""
+
+
+def _slot(document: Document) -> str:
+    branch, title = (storable(fact).replace("`", "'").split() for fact in (document.branch, document.given_title))
+    slot = document.session_id or ""
+    if branch:
+        slot += f"; branch: {'-'.join(branch)}"
+    if title:
+        slot += f"; title: {' '.join(title)[:LONGEST_TITLE].rstrip()} #{_checksum(document)}"
+    return slot
+
+
+def _title_holds(slot: re.Match[str], document: Document) -> bool:
+    return document.summarised is not None or (bool(document.exchanges) and slot["check"] == _checksum(document))
+
+
+def _checksum(document: Document) -> str:
+    question = document.exchanges[0].question.strip() if document.exchanges else ""
+    return hashlib.blake2b(question.encode(errors="replace"), digest_size=3).hexdigest()
 
 
 def _split(lines: list[str]) -> tuple[list[str], tuple[Exchange, ...]]:
