@@ -42,7 +42,7 @@ SECRETS = [
     ("SECRET_KEY_BASE={}", made_up(64, "abcdef0123456789")),
     ("AZURE_OPENAI_KEY={}", made_up(32, "abcdef0123456789")),
     ("API_TOKEN={}", f"{made_up(16)}.{made_up(16)}"),
-    ("curl -u {} https://example.invalid", "admin:" + made_up(10)),
+    ("curl -u admin:{} https://example.invalid", made_up(10)),
     ("mysql -uroot -p{} shop", made_up(10)),
     ("Server=db;Uid=sa;Pwd={};", made_up(10)),
     ("<password>{}</password>", made_up(10)),

@@ -1,17 +1,51 @@
 """Keeps saved text from passing for a part of the frame that carries it."""
 
 import re
-import unicodedata
 
-BRACKET = re.compile(r"[<＜﹤](?=[^\w<＜﹤]*+([^<＜﹤]{14,200}))")
+from memorydash.giving.lookalikes import may_spell, spelling_end
+
+TAG = "system-reminder"
+# What the frame's own lines start with. Only the letters count, and a colon at the end.
+LABELS = (
+    "Memory from:",
+    "<!-- mh session:",
+    "Recalled from",
+    "Saved sessions left out",
+    "Memory auto-loaded by",
+    "Memory loaded by",
+    "Memory recalled by",
+)
+QUOTED = "(quoted) "
+
+BRACKETS = "<＜﹤‹˂ᐸ❮❬❰⟨〈\u2329≺⧼"
+LINE_BREAKS = "\n\r\v\f\x1c\x1d\x1e\x85\u2028\u2029"
+POSSIBLE_TAG = re.compile(f"[{BRACKETS}](?={may_spell(TAG, BRACKETS)})")
+POSSIBLE_LABEL = re.compile(f"[{LINE_BREAKS}](?={'|'.join(may_spell(label, LINE_BREAKS) for label in LABELS)})")
+# Whatever is neither ASCII nor Chinese may be a colon's look-alike, or hide one.
+COLON = re.compile(r"[ \t*_`]*+(?::|[^\0-\x7f\u4e00-\u9fff])")
+WORD_END = re.compile("(?![a-z])")
 
 
 def escape(text: str) -> str:
-    """No spelling of the frame's tag, whatever its case, width or spacing, is left able to open or close it."""
+    """No spelling of the frame's tag, whatever its letters or spacing, is left able to open or close it."""
 
     def defuse(bracket: re.Match[str]) -> str:
-        letters = filter(str.isalpha, unicodedata.normalize("NFKD", bracket[1]).casefold())
-        return "&lt;" if "".join(letters).startswith("systemreminder") else bracket[0]
+        return "&lt;" if spelling_end(TAG, bracket.string, bracket.end(), BRACKETS) else bracket[0]
 
     # File names and notices may hold bytes that are not text.
-    return BRACKET.sub(defuse, text.encode(errors="replace").decode())
+    return POSSIBLE_TAG.sub(defuse, text.encode(errors="replace").decode())
+
+
+def escape_saved(text: str) -> str:
+    """As `escape`, and a line that would pass for one of the frame's labels is marked as quoted."""
+
+    def defuse(line_break: re.Match[str]) -> str:
+        is_forged = any(_starts_with(label, line_break.string, line_break.end()) for label in LABELS)
+        return line_break[0] + QUOTED if is_forged else line_break[0]
+
+    return POSSIBLE_LABEL.sub(defuse, "\n" + escape(text))[1:]
+
+
+def _starts_with(label: str, text: str, start: int) -> bool:
+    end = spelling_end(label, text, start, LINE_BREAKS)
+    return bool(end and (COLON if label.endswith(":") else WORD_END).match(text, end))
