@@ -10,7 +10,7 @@ from collections.abc import Iterator
 from functools import lru_cache
 
 from memorydash.dialog.common_words import UNSPACED, is_common
-from memorydash.dialog.markers import PRIVATE, SECRET, STRUCTURE, blank_markers, fold, replace_spans
+from memorydash.dialog.markers import PRIVATE, SECRET, STRUCTURE, blank_markers, fold, places, replace_spans
 
 KINDS = {SECRET: "s", PRIVATE: "p"}
 MARKERS = {kind: marker for marker, kind in KINDS.items()}
@@ -65,9 +65,8 @@ def _occurrences(text: str, known: list[str]) -> Iterator[Occurrence]:
     indexed = len(known) - len(known) % BATCH
     candidates = list(_look_up(text, tuple(known[:indexed]))) if indexed else []
     for number in range(indexed, len(known)):
-        value, start = known[number][1:], -1
-        while (start := text.find(value, start + 1)) >= 0:
-            candidates.append((number, start, start + len(value)))
+        if (value := known[number][1:]) in text:
+            candidates += [(number, start, start + len(value)) for start in places(text, value)]
     for number, start, end in candidates:
         is_unmistakable = known[number][0] == KINDS[SECRET] and end - start >= UNMISTAKABLE
         if is_unmistakable or not (_is_inside_word(text, start) or _is_inside_word(text, end)):

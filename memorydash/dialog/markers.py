@@ -1,7 +1,7 @@
-"""What stands in a text for the parts that were masked, and the lines that masking must leave alone."""
+"""The markers that replace masked text, the lines that must stay, and the text handling that all rules share."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 
 type Span = tuple[int, int]
 
@@ -25,6 +25,12 @@ def blank_markers(text: str) -> str:
 def fold(text: str) -> str:
     """In lower case and of the same length, which `lower` alone is not for the Turkish İ."""
     return text.replace("İ", "i").lower().replace("ς", "σ")
+
+
+def places(text: str, wanted: str) -> Iterator[int]:
+    start = -1
+    while (start := text.find(wanted, start + 1)) >= 0:
+        yield start
 
 
 def replace_spans(text: str, spans: Iterable[tuple[Span, str]]) -> str:

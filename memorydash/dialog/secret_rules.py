@@ -9,6 +9,7 @@ from memorydash.dialog.markers import BLANK, Span, fold
 from memorydash.dialog.secrets.by_name import named_spans
 from memorydash.dialog.secrets.by_place import placed_spans
 from memorydash.dialog.secrets.by_shape import shaped_spans
+from memorydash.dialog.secrets.in_tables import table_spans
 from memorydash.dialog.secrets.values import is_placeholder
 
 _loading = threading.Lock()
@@ -17,7 +18,7 @@ _loading = threading.Lock()
 def secret_spans(text: str) -> list[Span]:
     """Each rule starts from a plain substring search, since most text has nothing for it."""
     lower = fold(text)
-    return [*shaped_spans(text), *named_spans(text, lower), *placed_spans(text, lower)]
+    return [*shaped_spans(text), *named_spans(text, lower), *placed_spans(text, lower), *table_spans(text, lower)]
 
 
 def scanner() -> Any:

@@ -14,6 +14,7 @@ from memorydash.dialog.secrets.values import (
     is_literal,
     is_lone_word,
     is_password,
+    is_strong_password,
 )
 
 
@@ -27,8 +28,14 @@ class Kind(Enum):
 NAMES = {
     cue: (kind, re.compile(pattern))
     for cue, kind, pattern in (
-        ("pass", Kind.PASSWORD, r"pass(?:word|wd|phrase|code)s?|(?<!proxy.)(?<!cgi.)(?<!by)(?<!com)(?<!proxy)pass"),
+        (
+            "pass",
+            Kind.PASSWORD,
+            r"pass(?:wor[dt]|wd|phrase|code|(?<=de pass)e)s?|(?<!proxy.)(?<!cgi.)(?<!by)(?<!com)(?<!proxy)pass",
+        ),
         ("pw", Kind.PASSWORD, r"pwd|(?<![a-z])pw"),
+        ("psk", Kind.PASSWORD, r"(?<![a-z])psk"),
+        *((word, Kind.PASSWORD, word) for word in ("パスワード", "비밀번호", "пароль", "contraseña")),
         ("secret", Kind.SECRET, r"secret(?:[_ -]?(?:access[_-]?)?key(?:_base)?)?"),
         ("cred", Kind.SECRET, r"cred(?:ential)?s?"),
         ("key", Kind.KEY, r"(?<!pub)(?<!public)(?<!public.)(?<!cache.)(?<!cache)(?<!idempotency.)(?<!primary.)key"),
@@ -47,24 +54,31 @@ SUFFIX = re.compile(
 )
 CLOSE = r"[\"'`*\\\]]{0,3}"
 TYPE = r"(?:: ?[\w&'\[\]|?. ]{1,24}?| string)(?= ?=)"
+# What joins a name to its value: a name and value pair, an assignment, a call's next argument, or only a space.
 LINK = re.compile(
-    rf"(?P<pair>{CLOSE},?\s{{1,40}}[\"']?value[\"']? ?[:=] ?|[\"']>|</(?:key|name)>\s{{0,40}}<(?:string|value)>)"
+    rf"(?P<pair>{CLOSE},?\s{{1,40}}[\"']?value[\"']? ?[:=] ?|\" \{{\s[^{{}}]{{0,200}}?default *= "
+    r"|[\"']>|</(?:key|name)>\s{{0,40}}<(?:string|value)>)"
     rf"|(?P<sign>{CLOSE}(?:{TYPE})?[ \t]{{0,40}}(?::=|=>|\?=|:-|<-|={{1,3}}|:(?!:)|：|>(?=[^<\n]{{1,200}}</)))"
     r"(?:\*\*)?[ \t]{0,40}(?P<next_line>(?:[|>][+-]?)?\s{1,40}(?:```\w*\n)?)?"
     r"|(?P<argument>[\"'], ?(?:default=)?|[\"']?[)\]]? ?(?:\|\||\?\?|or) ?|\()(?=[\"'])"
     r"|(?P<space>[ \t]{1,40})"
 )
 QUOTED = r"(?:[bur@]|\\)?[\"'`“‘「](?P<quoted>[^\s\0\"'`][^\n\0\"'`”’」]{2,511}?)\\?[\"'`”’」]"
-VALUE = re.compile(rf"{QUOTED}|(?P<bare>[!#-&(-_a-~]{{4,512}})")
+VALUE = re.compile(rf"{QUOTED}|(?:\*\*)?(?P<bare>[!#-&(-_a-~]{{4,512}})")
 # Where a bare value ends early: at the next field of an address, a connection string or an XML file.
-NEXT_FIELD = re.compile(r"[&;,][A-Za-z_ ]{1,30}=|</|\\n|;[A-Za-z]+$")
+NEXT_FIELD = re.compile(r"[&;,][A-Za-z_ ]{1,30}=|@[\w.-]+\.[a-z]+/|</|\\n|;[A-Za-z]+$")
 LINE_END = re.compile(r"[ \t\r]*(?:\n|\Z|#)")
 SENTENCE_END = re.compile(r"[ \t\r]*(?:\n|\Z)|[.,;!)](?:\s|\Z)|[，。；！]")
 # In prose, some words later: "the password for the staging database is now X", "把密码改成 X".
 SAID = re.compile(
-    r"(?:[^\n\0.。，;；=(){}]|\.(?=\w)){0,50}?(?:(?P<is>(?: is| was|'s)(?: now| still| just)?:? |[是为成][:：]? ?)"
-    r"|(?: to| be| as|:) |[：用] ?)(?=[!-~“‘「])"
+    r"(?:[^\n\0.。，;；=(){}]|\.(?=\w)){0,50}?(?:(?P<is>(?: is| was|'s)(?: now| still| just)?:? |[是为成は]了?[:：]? ?)"
+    r"|(?: to| be| as|:| [-–—→]) |[：用] ?)(?=[!-~“‘「])"
 )
+# "The password field is X" says nothing of the password.
+ANOTHER_SUBJECT = re.compile(
+    r"\b(?:fix|commit|change|hash|field|column|file|algorithm|policy|test)\b|方式|算法|字段|长度"
+)
+# What makes the name an option or a directive, whose value follows after a space.
 OPTION = re.compile(r"(?:(?<!\S)--?[a-z-]*|(?:^|\n)[ \t]*(?:require|env \w*|#define \w*)|login \S+\s+)\Z")
 
 
@@ -74,6 +88,7 @@ def named_spans(text: str, lower: str) -> Iterator[Span]:
         while (start := lower.find(cue, start + 1)) >= 0:
             if (name := pattern.match(lower, start)) and (span := _value_after(text, lower, name, kind)):
                 yield span
+                start = span[1] - 1
 
 
 def _value_after(text: str, lower: str, name: re.Match[str], kind: Kind) -> Span | None:
@@ -82,7 +97,8 @@ def _value_after(text: str, lower: str, name: re.Match[str], kind: Kind) -> Span
         return None
     end = suffix.end() if suffix else name.end()
     link = LINK.match(lower, end)
-    if value := VALUE.match(text, link.end() if link else end + name[0].isascii() * len(text)):
+    # Chinese sets a value right after its name.
+    if (link or not name[0].isascii()) and (value := VALUE.match(text, link.end() if link else end)):
         span = _trimmed(value)
         if _is_secret(text, name, kind, link, value, text[slice(*span)]):
             return span
@@ -97,7 +113,8 @@ def _is_secret(
     if is_key(value):
         return _can_be_key(name, value)
     if kind is Kind.KEY:
-        return _is_api_key(name) and bool(link and not link["space"]) and len(value) >= 8 and is_password(value)
+        is_short_key = is_password(value) if _is_api_key(name) else name[0] != "key" and is_strong_password(value)
+        return bool(link and not link["space"]) and len(value) >= 8 and is_short_key
     if name[0] == "pass" and not text[name.start() - 1].isalpha() and text[name.start() - 1] != "_":
         # The plain word is mostly a verb, or a test's result.
         is_assigned = link and link["sign"] and not link["next_line"] and not value.startswith("Test")
@@ -116,7 +133,7 @@ def _is_assigned_word(
 ) -> bool:
     """A value that looks like nothing much counts only where a variable or a label could not stand."""
     is_constant = text[name.start() : name.end()].isupper()
-    if kind is Kind.SECRET and (JOINED_WORDS.fullmatch(value) and not is_constant or name[0].startswith("cred")):
+    if kind is Kind.SECRET and ((JOINED_WORDS.fullmatch(value) and not is_constant) or name[0].startswith("cred")):
         return False
     if found["quoted"]:
         if " " in value:  # more often a label or an error message than a passphrase
@@ -130,19 +147,22 @@ def _is_assigned_word(
     if value.isdigit() or not name[0].isascii():
         return is_bare_literal(value)
     is_own_line = re.fullmatch(r"[\s*-]*[\w.-]*", before) and LINE_END.match(text, found.start() + len(value))
-    return bool(is_own_line) and is_lone_word(value)
+    is_in_function = "=" in link[0] and before[:1].isspace()
+    return bool(is_own_line) and not is_in_function and is_lone_word(value)
 
 
 def _said_value(text: str, lower: str, name: re.Match[str], kind: Kind) -> Span | None:
     position = name.end()
     for _ in range(2):  # "is set to X" links twice
-        if not (link := SAID.match(lower, position)):
+        if not (link := SAID.match(lower, position)) or ANOTHER_SUBJECT.search(link[0]):
             break
         position = link.end() - link[0].endswith(" ")
         if found := VALUE.match(text, link.end()):
             start, end = _trimmed(found)
             value = text[start:end]
-            if (is_key(value) and _can_be_key(name, value)) or (kind is not Kind.KEY and is_password(value)):
+            if is_key(value) and _can_be_key(name, value):
+                return start, end
+            if kind is not Kind.KEY and is_password(value):
                 return start, end
             is_plain = found["quoted"] or SENTENCE_END.match(text, end)
             if kind is Kind.PASSWORD and link["is"] and is_plain and " " not in value and is_lone_word(value):
@@ -167,11 +187,12 @@ def _is_api_key(name: re.Match[str]) -> bool:
 
 def _can_be_key(name: re.Match[str], value: str) -> bool:
     """A plain "key" is as often a map's or a row's, and those are UUIDs and short hashes."""
-    return name[0] != "key" or _is_api_key(name) or (len(value) >= 16 and not UUID.search(value))
+    is_in_address = name.string.endswith(("?", "&"), 0, name.start())
+    return name[0] != "key" or is_in_address or _is_api_key(name) or (len(value) >= 16 and not UUID.search(value))
 
 
 def _trimmed(found: re.Match[str]) -> Span:
     if found["quoted"]:
         return found.span("quoted")
     value = NEXT_FIELD.split(found["bare"], 1)[0].rstrip(".,;:)]}?*\\")
-    return found.start(), found.start() + len(value)
+    return found.start("bare"), found.start("bare") + len(value)

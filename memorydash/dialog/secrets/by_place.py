@@ -1,22 +1,33 @@
-"""Secrets known by where they stand: in an address, a header, a command's options, a call or a table's column."""
+"""Secrets known by where they stand: in an address, a header, a command's options or a call."""
 
 import re
 from collections.abc import Callable, Iterator
 
-from memorydash.dialog.markers import Span
-from memorydash.dialog.secrets.values import is_bare_literal, is_key, is_literal, is_password
+from memorydash.dialog.markers import Span, places
+from memorydash.dialog.secrets.randomness import HEX, looks_random
+from memorydash.dialog.secrets.values import (
+    is_bare_literal,
+    is_key,
+    is_literal,
+    is_password,
+    is_password_or_key,
+    is_strong_password,
+)
 
 WORD = r"['\"]?([^\s\0'\"`]{4,256})"
 QUOTED = r"['\"]([^\n\0'\"]{4,256})['\"]"
 OPTIONS = r"[^\n|;&]{0,200}? "
+LAST_ARGUMENT = rf"\((?:[^\n,()]{{1,200}}, ?){{1,4}}{QUOTED} ?\)"
+USER_AND_PASSWORD = r"[^\n\0/]{0,30}?[ :：是`][\w.@-]{2,40}(?: ?/ ?|:)(?!/)([!#-&*-.0-_a-~]{6,64})(?![!-~])"
+WALLET_WORDS = r"(?: is)?[\"']? ?[:=：是]\s{0,4}[\"']?((?:[a-z]{3,8} ){11,23}[a-z]{3,8})"
 
 
 def _is_option_value(value: str) -> bool:
     return is_bare_literal(value) and not re.fullmatch(r"[\d.]+:[\d:]+(?:/\w+)?", value)  # Docker's -p is for ports
 
 
-def _is_either(value: str) -> bool:
-    return is_password(value) or is_key(value)
+def _is_login_password(value: str) -> bool:
+    return is_strong_password(value) or (is_password(value) and value[-2:].isdigit())
 
 
 # The pattern is tried wherever its cue stands in the text in lower case. Group 1 is the secret, if it passes the test.
@@ -24,7 +35,7 @@ RULES: list[tuple[str, str, Callable[[str], bool]]] = [
     ("://", r"://[^\s/:@]{0,128}:(?!\d{1,5}[/?#])([^\s\0/]{1,256}|[\w+/=]{1,256})@(?=[\w\[])", is_literal),
     ("://", r"://([\w-]{16,256}):?@", is_key),
     ("bearer ", r"bearer ([\w.~+/-]{12,512}=*)", is_key),
-    ("auth", r"authorization[\"']?[:,] ?[\"']?[a-z-]{3,12} ([\w.~+/-]{8,512}=*)", _is_either),
+    ("auth", r"authorization[\"']?[:,] ?[\"']?[a-z-]{3,12} ([\w.~+/-]{8,512}=*)", is_password_or_key),
     ("auth", rf"auth\w{{0,12}} ?[=(] ?\(?['\"][^\n'\"]{{1,64}}['\"], ?{QUOTED}", is_literal),
     ("auth", rf"(?:(?<![^\n])|(?<=> )|(?<=master))auth {WORD}", is_password),
     ("cookie", r"cookie: [^\n]{0,200}?(?:sess\w*|sid|auth\w*)=([\w.%+/-]{12,512})", is_key),
@@ -37,7 +48,23 @@ RULES: list[tuple[str, str, Callable[[str], bool]]] = [
     ("pass", rf"(?<=ht)passwd -\w*b\w* (?:\S+ ){{1,2}}{WORD}(?![^\n`])", _is_option_value),
     ("login", rf"login(?= ){OPTIONS}-p {WORD}", _is_option_value),
     ("login", rf"login\([^\n,()]{{1,64}}, ?{QUOTED}\)", is_literal),
-    (" -p ", rf" -p {WORD}", lambda value: is_password(value) and not re.search(r"[/:=_.-]|^[a-z]+\d$", value)),
+    (" -", rf" -[pwk] {WORD}", lambda value: is_strong_password(value) and not re.search("[/:=_.-]", value)),
+    ("sqlcmd", rf"sqlcmd{OPTIONS}-p ?{WORD}", _is_option_value),
+    ("zip ", rf"zip(?:{OPTIONS}| )(?-i:-P) {WORD}", _is_option_value),
+    ("ldap", rf"ldap[a-z]+{OPTIONS}(?-i:-w) {WORD}", _is_option_value),
+    ("openssl ", rf"openssl{OPTIONS}-k {WORD}", _is_option_value),
+    (" -", rf" -u ['\"]?[\w.\\/-]{{1,64}}[%:]{WORD}", is_password),
+    ("sqlplus ", r"sqlplus (?:-\w )?\w+/([^\s\0@]{4,256})", is_bare_literal),
+    ("net use", rf"net user? \S+ {WORD}", is_password),
+    ("-securestring ", rf"-securestring (?:-string )?{QUOTED}", is_literal),
+    (":5432:", r":5432:[\w*-]+:[\w-]+:([^\s\0]{4,256})", is_literal),
+    *((cue, rf"{cue}\w{{0,20}}{LAST_ARGUMENT}", is_strong_password) for cue in ("connect", "auth", "sign")),
+    *((cue, rf"{cue}\w{{0,20}}{LAST_ARGUMENT}", is_password) for cue in ("cred", "getconnection", "wifi.begin")),
+    ("add_user ", rf"add_user \S+ {WORD}", is_password),
+    *((cue, rf"{cue}{USER_AND_PASSWORD}", _is_login_password) for cue in ("login", "log in", "cred", "账号", "登录")),
+    ("pin", r"(?<![a-z])pin(?: code|码)?(?: is |[\"']? ?[:=：是] ?)[\"']?(\d{4,8})(?![\w.-]\w)", is_literal),
+    ("pass", r"password(?: is|:) ((?:[a-z]{4} ){3}[a-z]{4})(?![\w ])", looks_random),
+    *((cue, rf"{cue}{WALLET_WORDS}", is_literal) for cue in ("mnemonic", " phrase", "助记词")),
     ("identified ", rf"identified (?:with \w+ )?by {QUOTED}", is_literal),
     ("pass", rf"(?:(?<=with )|(?<=encrypted )|(?<=login ))password {QUOTED}", is_literal),
     ("pass", rf"(?<=-)pass(?:in|out)? pass:{WORD}", is_literal),
@@ -50,66 +77,41 @@ BACKWARD_RULES: list[tuple[str, str, Callable[[str], bool]]] = [
     ("--password-stdin", r"echo (?:-n )?['\"]?([^\s\0'\"]{4,100})['\"]? ?\|[^\n|]*", is_literal),
     ("password", r"(?<!\S)[\"'`]?([^\s\0\"'`]{6,100})[\"'`]? (?:as|is) (?:the|my|your|our) (?:\w+ )?", is_password),
 ]
-FORWARD = [(cue, re.compile(pattern, re.IGNORECASE | re.ASCII), test) for cue, pattern, test in RULES]
+FORWARD = {
+    cue: [(re.compile(pattern, re.IGNORECASE | re.ASCII), test) for its_cue, pattern, test in RULES if its_cue == cue]
+    for cue in dict.fromkeys(cue for cue, _, _ in RULES)
+}
 BACKWARD = [(cue, re.compile(rf"{pattern}\Z", re.ASCII), test) for cue, pattern, test in BACKWARD_RULES]
 REACH = 160
 
-COLUMN = re.compile(
-    r"[\s*`\"]*(?:[\w ]{0,12}(?:pass(?:word|wd)|pwd|密码|口令)|(secret|token|api[ _]?key|密钥))[\s*`\"]*"
-)
-COLUMN_CUES = ("passw", "pwd", "密", "口令", "secret", "token", "api")
-CELL = re.compile(r"[\s`*\"]*+([^\s\0`*\"]+)[\s`*\"]*")
+THE_WORD = re.compile(r"(?<![\w.])password(?![a-z_.=])|密码", re.ASCII)
+LOOSE_WORD = re.compile(r"(?<![!#-&)-_a-~])[A-Za-z0-9!@#$%^&*]{8,30}+(?![\w/=(\[-]|[.:]\w)", re.ASCII)
+NEAR = 60
 
 
 def placed_spans(text: str, lower: str) -> Iterator[Span]:
-    for cue, pattern, test in FORWARD:
-        if cue in lower:
-            found = (pattern.match(text, start) for start in _places(lower, cue))
-            yield from (match.span(1) for match in found if match and test(match[1]))
+    for cue in filter(lower.__contains__, FORWARD):
+        for start in places(lower, cue):
+            for pattern, test in FORWARD[cue]:
+                if (match := pattern.match(text, start)) and test(match[1]):
+                    yield match.span(1)
     for cue, pattern, test in BACKWARD:
         if cue in lower:
-            found = (pattern.search(text, max(start - REACH, 0), start) for start in _places(lower, cue))
+            found = (pattern.search(text, max(start - REACH, 0), start) for start in places(lower, cue))
             yield from (match.span(1) for match in found if match and test(match[1]))
-    yield from _in_tables(text, lower)
+    yield from _near_the_word(text, lower)
 
 
-def _places(lower: str, cue: str) -> Iterator[int]:
-    start = -1
-    while (start := lower.find(cue, start + 1)) >= 0:
-        yield start
-
-
-def _in_tables(text: str, lower: str) -> Iterator[Span]:
-    """The cells below or beside one that names a secret, in Markdown, CSV or what a database prints."""
+def _near_the_word(text: str, lower: str) -> Iterator[Span]:
+    """In a line that speaks of a password, whatever could hardly be anything else."""
     done = 0
-    for place in sorted(place for cue in COLUMN_CUES if cue in lower for place in _places(lower, cue)):
-        if place < done:
+    for place in sorted(place for cue in ("passw", "密码") for place in places(lower, cue)):
+        if place < done or not THE_WORD.match(lower, place):
             continue
-        start, done = text.rfind("\n", 0, place) + 1, _line_end(text, place)
-        divider = next((divider for divider in "|\t," if divider in text[start:done]), None)
-        if not divider or done - start > 400:
-            continue
-        cells = lower[start:done].split(divider)
-        named = {number for number, cell in enumerate(cells) if len(cell) < 60 and COLUMN.fullmatch(cell)}
-        if not named:
-            continue
-        if divider != ",":
-            yield from _in_cells(text, start, done, divider, {number + 1 for number in named})
-        while done < len(text):
-            start, end = done + 1, _line_end(text, done + 1)
-            if text.count(divider, start, end) != len(cells) - 1 and not text.startswith(("+-", "--"), start):
-                break
-            yield from _in_cells(text, start, end, divider, named)
-            done = end
-
-
-def _line_end(text: str, position: int) -> int:
-    end = text.find("\n", position)
-    return len(text) if end < 0 else end
-
-
-def _in_cells(text: str, start: int, end: int, divider: str, columns: set[int]) -> Iterator[Span]:
-    for number, cell in enumerate(text[start:end].split(divider)):
-        if number in columns and (found := CELL.fullmatch(cell)) and _is_either(found[1]):
-            yield start + found.start(1), start + found.end(1)
-        start += len(cell) + 1
+        first, done = max(place - NEAR, 0), place + NEAR
+        first, line_end = max(text.rfind("\n", first, place), first), text.find("\n", place, done)
+        done = done if line_end < 0 else line_end
+        for word in LOOSE_WORD.finditer(text, first, done + NEAR):
+            has_digits = re.search(r"\d", word[0]) and not HEX.fullmatch(word[0])
+            if word.start() < done and has_digits and is_strong_password(word[0]):
+                yield word.span()

@@ -27,6 +27,7 @@ LONG_RUN = b"\1" * SHORTEST
 LONG_CHUNK = re.compile(r"[A-Za-z0-9]{9}")
 ODD_SPOT = re.compile(r"[0-9][A-Za-z]|[A-Z]{2}[a-z]|[a-z][A-Z][a-z]?[A-Z0-9]|[^aeiouy\W_]{6}")
 WORD_SEGMENT = re.compile(r"(?:^|/)(?:[a-z_-]{3,}|[A-Z][a-z]{3,}|v\d)/|/[a-z_-]{5,}$")
+HOST = re.compile(r"://[\w.-]+[.:]\Z")
 SEGMENT = re.compile(rf"[^/]{{{SHORTEST},}}")
 CORE = re.compile(rf"[A-Za-z0-9]{{{SHORTEST},}}")
 # Some tokens have several parts, or are encoded for an address.
@@ -35,18 +36,25 @@ FURTHER_PARTS = re.compile(
     rf"(?:{JOINT}(?![a-z_]+\b|[A-Z][a-z]+\b)[\w+/-]{{2,}}+)*+(?:={{1,2}}(?![\w\"'])|(?:%3D)*)", re.ASCII
 )
 EARLIER_PARTS = re.compile(rf"(?<![\w+/-])(?:(?![a-z_]+\b)[\w+/-]++{JOINT})+\Z", re.ASCII)
+INNER_SYMBOL = re.compile(r"[!@#$%^&*](?<=[A-Za-z0-9].)(?=[!@#$%^&*]{0,2}[A-Za-z0-9])")
+GENERATED = string.ascii_letters + string.digits + "!@#$%^&*_+-"
+LONGEST_GENERATED = 100
+# With no escape such as %2F, and no stretch that reads as a word.
+ALL_CLASSES = re.compile(r"(?=.*\d)(?=.*[a-z])(?=.*[A-Z])(?!.*%[0-9A-F]{2}|.*[a-z]{7}|.*\*\*|%|[a-z]{3,}@).{12}")
+MORE_OF_A_NAME = re.compile(r"[./(\[=]\w")
 LINE_BREAK = re.compile(r"=*(?:\r?\n|\\n)[ \t]*")
 
 
 def shaped_spans(text: str) -> Iterator[Span]:
     if "PRIVATE KEY" in text:
         yield from (found.span() for found in PRIVATE_KEY.finditer(text))
+    yield from _with_symbols(text)
     done, harmless_end = 0, None
     for start, end in _long_runs(text):
         run = text[start:end]
         if start < done or not LONG_CHUNK.search(run):
             continue
-        if harmless_end is not None and LINE_BREAK.fullmatch(text, harmless_end, start) and len(run) >= 40:
+        if harmless_end is not None and LINE_BREAK.fullmatch(text, harmless_end, start) and "_" not in run:
             harmless_end = end  # the next line of a certificate or an image
             continue
         harmless_end = None
@@ -54,7 +62,7 @@ def shaped_spans(text: str) -> Iterator[Span]:
             yield from vendors
         elif not ODD_SPOT.search(run):
             continue
-        elif "/" in run and (WORD_SEGMENT.search(run) or run.startswith("//") or not _is_random(run)):
+        elif "/" in run and (_is_path(text, start, run) or not _is_random(run)):
             yield from _in_path(text, start, end)
         elif _is_random(run):
             first, done = _whole_token(text, start, end)
@@ -62,6 +70,20 @@ def shaped_spans(text: str) -> Iterator[Span]:
                 yield first, done
             elif len(run) >= 60 and not HEX.fullmatch(run):
                 harmless_end = end
+
+
+def _with_symbols(text: str) -> Iterator[Span]:
+    """What a password generator makes: both cases, digits and symbols, in no order."""
+    end = 0
+    while symbol := INNER_SYMBOL.search(text, end):
+        place = symbol.start()
+        before, after = text[max(place - LONGEST_GENERATED, 0) : place], text[place : place + LONGEST_GENERATED]
+        start = place - len(before) + len(before.rstrip(GENERATED))
+        end = place + len(after) - len(after.lstrip(GENERATED))
+        stands_alone = text[start - 1 : start] not in ("/", ".", "\\") and not MORE_OF_A_NAME.match(text, end)
+        is_in_address = "://" in before.rpartition(" ")[2]
+        if stands_alone and not is_in_address and ALL_CLASSES.match(value := text[start:end]) and looks_random(value):
+            yield start, end
 
 
 def _long_runs(text: str) -> Iterator[Span]:
@@ -78,6 +100,10 @@ def _is_random(run: str) -> bool:
         return True
     is_mixed_case = not (run.islower() or run.isupper())
     return len(run) >= SHORTEST and is_mixed_case and not HEX.fullmatch(run) and looks_random(run)
+
+
+def _is_path(text: str, start: int, run: str) -> bool:
+    return bool(WORD_SEGMENT.search(run) or run.startswith("//") or HOST.search(text, max(start - 80, 0), start))
 
 
 def _in_path(text: str, start: int, end: int) -> Iterator[Span]:

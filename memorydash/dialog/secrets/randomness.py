@@ -15,14 +15,15 @@ PIECE = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|[0-9]+")
 CHUNK = re.compile(r"[A-Za-z0-9]+")
 HEX = re.compile(r"(?:0x)?(?=\d*[a-fA-F])(?=[a-fA-F]*\d)(?:[0-9a-f]+|[0-9A-F]+)")
 UUID = re.compile(r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}", re.IGNORECASE)
-ALPHABET = re.compile("abcdefg|ABCDEFG|qwertyu")
+# Odd as these are, chance does not spell them.
+COMPOSED = re.compile("abcdefg|ABCDEFG|qwertyu|SHA(?:256|384|512)|PBKDF|HTTP")
 ODD_ENOUGH = 0.4
 SAMPLE = 200
 
 
 def looks_random(value: str) -> bool:
     value = value[:SAMPLE]
-    return bool(HEX.fullmatch(value)) or (_oddness(value) >= ODD_ENOUGH and not ALPHABET.search(value))
+    return bool(HEX.fullmatch(value)) or (_oddness(value) >= ODD_ENOUGH and not COMPOSED.search(value))
 
 
 def _oddness(value: str) -> float:

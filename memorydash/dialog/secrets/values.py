@@ -6,9 +6,14 @@ from memorydash.dialog.common_words import COMMON
 from memorydash.dialog.secrets.randomness import UUID, looks_random
 
 PLACEHOLDER = re.compile(
-    r"[$%#@]?[{<(\[].*|[*x.…•#_=-]+|%\w+%?|.*(?:\.\.\.|\*\*\*|xxxx).*|(?:your|insert|enter|replace)(?:[_ -].*|.*(?:key|"
-    r"token|secret|password|here))|.*[_-]here|pass(?:word|wd)?|pwd|secret|token|(?:sha|md|argon|pbkdf|base|utf|aes|"
-    r"rsa|ed|hs|rs|oauth)-?\d+(?:[\w-]{0,7})|(?-i:[A-Z]+(?:_[A-Z]+)+|\$[A-Z_][A-Z_\d]*|\$[a-z_]+(?:[A-Z][a-z]+)*\d?)",
+    # A template's slot, a variable, or something left out.
+    r"[$%#@]?[{<(\[].*|%\w+%?|(?-i:[A-Z]+(?:_[A-Z]+)+|\$[A-Z_][A-Z_\d]*|\$[a-z_]+(?:[A-Z][a-z]+)*\d?)"
+    r"|[*x.…•#_=-]+|.*(?:\.\.\.|\*\*\*|xxxx).*"
+    # An example's stand-in.
+    r"|(?:your|insert|enter|replace)(?:[_ -].*|.*(?:key|token|secret|password|here))|.*[_-]here"
+    r"|pass(?:word|wd)?|pwd|secret|token"
+    # An algorithm.
+    r"|(?:sha|md|argon|pbkdf|base|utf|aes|rsa|ed|hs|rs|oauth)-?\d+(?:[\w-]{0,7}|with\w+|:.*)|hmac-?sha.*",
     re.IGNORECASE,
 )
 # What is said of a password, or stands where one would in a schema, a form or a function.
@@ -19,12 +24,13 @@ NO_PASSWORD = frozenset(
     long mandatory md5 necessary never nil none null number obsolete optional plain plaintext present prompt random
     redacted required reset right safe same scrypt secretstr secure sensitive sent short shown simple somewhere stale
     stdin str string strong text there todo true undefined unique unknown unset valid varchar weak written wrong
+    argument arguments chosen flags given instead option options parameter parameters switch taken without
     """.split()
 )
 # A call, a lookup, an attribute or a path. Names end in a digit at most, where secrets are full of them.
 NAME = r"[A-Za-z_]+(?:\d{1,2}[a-z_]{3,})?\d?"
 CODE = re.compile(
-    rf"[&*!$@]?{NAME}(?:(?:\??\.|::|->){NAME})*(?:\[|<|!?\((?=[\"'&)]|{NAME}\b|\d+[,)]|\d*$)).*"
+    rf"[&*!$@]?(?:[a-z]+\d+\.)?{NAME}(?:(?:\??\.|::|->){NAME})*(?:\[|<|!?\((?=[\"'&)]|{NAME}\b|\d+[,)]|\d*$)).*"
     rf"|[$@]?[a-z_]\w*(?:(?:\??\.|::|->){NAME})+[!),;]*|{NAME}(?:\.[A-Za-z_]+)+[),;]*|[&*:][a-z_]+|![A-Za-z]+"
     r"|--?[a-z-]+(?:=.*)?|[.~]{0,2}/[a-z_./\d-]+|[A-Z]:\\.*|[a-z]{2,9}://.*|(?:arn|vault|env|file):.*"
 )
@@ -68,11 +74,20 @@ def is_password(value: str) -> bool:
     return bool(re.search("[A-Za-z]", value) and (is_mixed or (len(value) >= 8 and looks_random(value))))
 
 
+def is_strong_password(value: str) -> bool:
+    """Enough where a name with a digit in it could stand too."""
+    return len(value) >= 8 and is_password(value) and bool(SYMBOL.search(value) or looks_random(value))
+
+
 def is_key(value: str) -> bool:
     if len(value) < 12 or " " in value or not is_literal(value) or FILE.fullmatch(value) or "://" in value:
         return False
     is_code = CODE.fullmatch(value) and "(" in value
     return bool(UUID.fullmatch(value)) or (looks_random(value) and not (is_code or JOINED_WORDS.fullmatch(value)))
+
+
+def is_password_or_key(value: str) -> bool:
+    return is_password(value) or is_key(value)
 
 
 def _is_technical(value: str) -> bool:
