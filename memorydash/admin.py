@@ -15,7 +15,9 @@ from django.utils.translation import gettext_lazy as _
 from memorydash.maps.pool import pool
 from memorydash.models import OVERRIDABLE, Configuration, Workspace
 from memorydash.server.connections import refresh_plugins
+from memorydash.workspaces import pausing
 from memorydash.workspaces.configuration import stored_configuration
+from memorydash.workspaces.records import workspace_by_id
 
 
 class Site(admin.AdminSite):
@@ -58,9 +60,39 @@ site = Site()
 WIDE_NUMBERS: Any = {models.IntegerField: {"widget": forms.NumberInput}}
 
 
-@admin.register(Configuration, site=site)
-class ConfigurationAdmin(admin.ModelAdmin):  # type: ignore[type-arg]
+class ChangesOnlyForm(forms.ModelForm):  # type: ignore[type-arg]
+    """Carries the values that it was opened with, so that saving a stale form undoes nothing."""
+
+    def __init__(self, *args: Any, **options: Any) -> None:
+        super().__init__(*args, **options)
+        for name, field in self.fields.items():
+            field.show_hidden_initial = not self.is_bound or self.add_initial_prefix(name) in self.data
+
+
+class WorkspaceForm(ChangesOnlyForm):
+    paused = forms.BooleanField(
+        label=_("Paused"),
+        required=False,
+        help_text=_("Sessions get no memory, and what is said meanwhile is never saved."),
+    )
+
+    def __init__(self, *args: Any, **options: Any) -> None:
+        super().__init__(*args, **options)
+        if not self.is_bound:
+            self.initial["paused"] = bool(self.instance.pk) and pausing.is_paused(self.instance.path)
+
+
+class ChangesOnlyAdmin(admin.ModelAdmin):  # type: ignore[type-arg]
+    form = ChangesOnlyForm
     formfield_overrides = WIDE_NUMBERS
+
+    def save_model(self, request: HttpRequest, obj: Any, form: Any, change: bool) -> None:
+        changed = [field.name for field in obj._meta.fields if field.name in form.changed_data]
+        obj.save(update_fields=None if obj._state.adding else changed)
+
+
+@admin.register(Configuration, site=site)
+class ConfigurationAdmin(ChangesOnlyAdmin):
     fieldsets = [
         (
             _("Session start"),
@@ -94,15 +126,15 @@ class ConfigurationAdmin(admin.ModelAdmin):  # type: ignore[type-arg]
         return redirect("admin:memorydash_configuration_change", 1)
 
     def save_model(self, request: HttpRequest, obj: Configuration, form: Any, change: bool) -> None:
-        obj.save()
+        super().save_model(request, obj, form, change)
         transaction.on_commit(refresh_plugins)
 
 
 @admin.register(Workspace, site=site)
-class WorkspaceAdmin(admin.ModelAdmin):  # type: ignore[type-arg]
-    list_display = ["path", "paused", "hub_path"]
+class WorkspaceAdmin(ChangesOnlyAdmin):
+    form = WorkspaceForm
+    list_display = ["path", "is_paused", "hub_path"]
     search_fields = ["path"]
-    formfield_overrides = WIDE_NUMBERS
     fieldsets = [
         (None, {"fields": ["path", "paused", "hub_path", "notes_folder", "agreed_hub"]}),
         (
@@ -113,3 +145,12 @@ class WorkspaceAdmin(admin.ModelAdmin):  # type: ignore[type-arg]
             },
         ),
     ]
+
+    @admin.display(description=_("Paused"), boolean=True)
+    def is_paused(self, record: Workspace) -> bool:
+        return pausing.is_paused(record.path)
+
+    def save_model(self, request: HttpRequest, obj: Workspace, form: Any, change: bool) -> None:
+        super().save_model(request, obj, form, change)
+        if "paused" in form.changed_data:
+            (pausing.pause if form.cleaned_data["paused"] else pausing.resume)(workspace_by_id(obj.pk))

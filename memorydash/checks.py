@@ -88,6 +88,7 @@ def _harness() -> Findings:
             yield Error(_("The plugin in %s is out of date or damaged.") % home, _("Run `memorydash connect`."))
         else:
             yield Info(_("The harness at %s is connected.") % home)
+        yield from (Warning(*problem) for problem in home.harness.problems(home.path))
         yield from (Error(rival.warning, rival.removal) for rival in home.harness.rivals(home.path))
 
 

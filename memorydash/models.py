@@ -161,11 +161,6 @@ class Workspace(models.Model):
         validators=[validate_absolute],
         help_text=_("The project's folder."),
     )
-    paused = models.BooleanField(
-        _("paused"),
-        default=False,
-        help_text=_("Sessions get no memory, and what is said meanwhile is never saved."),
-    )
     hub_path = models.CharField(
         _("hub path"),
         max_length=4096,
@@ -223,14 +218,14 @@ for _setting in Configuration._meta.fields:
 
 
 class Pause(models.Model):
-    """In seconds since the epoch, to compare with the log's times in any zone."""
+    """A copy of one of the pauses that a project keeps; see workspaces/pauses.py."""
 
+    uid = models.CharField(max_length=32, unique=True)
     path = models.CharField(max_length=4096)  # not a relation: a pause outlives its workspace's record
-    start = models.FloatField()
-    end = models.FloatField(null=True)
+    values = models.JSONField()
 
     def __str__(self) -> str:
-        return f"{self.start} to {self.end}"
+        return self.path
 
 
 class Connection(models.Model):

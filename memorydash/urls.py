@@ -22,6 +22,7 @@ TAB = [
     path("skip/", checkpoints.skip, name="skip"),
     path("dialog/", dialog.view, name="dialog"),
     path("curate/", dialog.curate_exchange, name="curate"),
+    path("summary/", dialog.summary, name="summary"),
     path("transcript/", dialog.download, name="transcript"),
     path("given/", given.view, name="given"),
     path("given/<int:receipt>/", given.text, name="given-text"),

@@ -83,6 +83,7 @@ def stored(server: Server) -> dict[str, object]:
         statements = [*db.iterdump(), f"PRAGMA user_version={db.execute('PRAGMA user_version').fetchone()[0]};"]
     return {
         "hubs": {project.path.name: project.git("fast-export", "--all") for project in projects},
+        "folders": sorted(str(path.relative_to(root)) for path in root.glob("*/.memoryhub/checkpoints/*")),
         "files": {str(path.relative_to(root)): path.read_text() for path in files},
         "databases": {str(database.relative_to(root)): statements},
     }

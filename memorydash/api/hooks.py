@@ -41,7 +41,7 @@ class OpenTab(Caller):
 
 
 class ToolCall(Caller):
-    arguments: Body = {}
+    arguments: dict[str, Any] = {}
 
 
 def session_start(body: Body) -> JsonResponse:

@@ -1,11 +1,15 @@
 """Works out which exchange of the log each exchange in a saved file is, after a person has edited it."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from difflib import SequenceMatcher
 
-from memorydash.curation.marks import Mark, seen_up_to
+from memorydash.curation.words import words_of
+from memorydash.dialog.marks import Mark, Progress
 from memorydash.dialog.pairing import LoggedExchange
 from memorydash.hub.document import Document, Exchange
+
+RARE = 8  # exchanges that have a word
 
 
 def align(found: Sequence[Exchange], written: Mapping[str, Exchange], left_out: set[str]) -> list[str | None]:
@@ -36,29 +40,24 @@ def align(found: Sequence[Exchange], written: Mapping[str, Exchange], left_out: 
     return matched
 
 
-def infer_seen(logged: Sequence[LoggedExchange], versions: Iterable[Document]) -> dict[str, int]:
+def infer_progress(logged: Sequence[LoggedExchange], versions: Iterable[Document]) -> Progress:
     """How far into the log a file had got when it does not say, as with the old plugin's files."""
-    count, parts = 0, 0
+    texts, furthest = [one.exchange() for one in logged], Mark()
     for document in versions:
-        reached, at = (document.summarised or 0, 10**9), 0
+        if summarised := min(document.summarised or 0, len(logged)):
+            furthest = max(furthest, Mark(summarised, len(logged[summarised - 1].answers)))
+        at = 0
         for question, answer, _model in document.exchanges:
             rest = range(at, len(logged))
-            exact = (n for n in rest if logged[n].exchange()[:2] == (question, answer))
-            alike = (
-                n
-                for n in rest
-                if question.endswith(logged[n].question.text) or answer == logged[n].exchange().answer != ""
-            )
+            exact = (n for n in rest if texts[n][:2] == (question, answer))
+            alike = (n for n in rest if question.endswith(texts[n].question) or answer == texts[n].answer != "")
             if (number := next(exact, None)) is None and (number := next(alike, None)) is None:
                 continue
             # The old plugin left steering out, which joined the answers on either side of it.
             while number + 1 < len(logged) and _joined(logged[number], logged[number + 1], answer):
                 number += 1
-            answers = logged[number].answers
-            held = max((n for n, message in enumerate(answers, 1) if message.text in answer), default=len(answers))
-            at, reached = number + 1, max(reached, (number + 1, held))
-        count, parts = max((count, parts), reached)
-    return seen_up_to(logged, Mark(count, parts))
+            at, furthest = number + 1, max(furthest, Mark(number + 1, logged[number].answers_in(answer)))
+    return Progress(furthest, furthest)
 
 
 def _joined(first: LoggedExchange, second: LoggedExchange, answer: str) -> bool:
@@ -70,14 +69,21 @@ def _pair_up(
 ) -> Iterable[tuple[int, str]]:
     if len(edited) == len(originals):
         return zip(edited, originals, strict=True)
-    scores = [(_likeness(found[at], written[name]), at, name) for at in edited for name in originals]
+    # Comparing every pair would be quadratic, and only rare words tell exchanges apart.
+    holders: dict[str, list[str]] = defaultdict(list)
+    for name in originals:
+        for word in words_of(written[name]):
+            holders[word].append(name)
+    scores: dict[tuple[int, str], float] = defaultdict(float)
+    for at in edited:
+        for names in (holders[word] for word in words_of(found[at]) if 0 < len(holders[word]) <= RARE):
+            for name in names:
+                scores[at, name] += 1 / len(names)
+
     pairs: dict[int, str] = {}
-    for _score, at, name in sorted(scores, key=lambda score: -score[0]):
-        if at not in pairs and name not in pairs.values():
+    free = dict.fromkeys(originals)
+    for at, name in sorted(scores, key=lambda pair: (-scores[pair], pair[0])):
+        if at not in pairs and name in free:
             pairs[at] = name
-    return pairs.items()
-
-
-def _likeness(one: Exchange, other: Exchange) -> float:
-    sides = ((set(a.split()), set(b.split())) for a, b in zip(one[:2], other[:2], strict=True))
-    return sum(len(a & b) / (len(a | b) or 1) for a, b in sides)
+            del free[name]
+    return [*pairs.items(), *zip((at for at in edited if at not in pairs), free, strict=False)]

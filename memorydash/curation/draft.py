@@ -4,17 +4,17 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
-from memorydash.curation.marks import Mark, mark_of
-from memorydash.dialog.pairing import LoggedExchange
+from memorydash.dialog.marks import Mark, Progress
+from memorydash.dialog.pairing import LoggedExchange, mark_of
 from memorydash.hub.document import Document, Exchange
-from memorydash.hub.ledger import BehindSummary, Entry, Ledger
+from memorydash.hub.ledger import BehindSummary, Entry, Ledger, Proposal
 from memorydash.hub.normalise import normalise
 
 
 class Withheld(NamedTuple):
     """Why an exchange must not be saved unless a person puts it back."""
 
-    reason: Literal["paused", "inherited", "elsewhere"]
+    reason: Literal["paused", "inherited"]
     answers: int  # how many of its answer messages that reaches
 
 
@@ -22,100 +22,142 @@ class Withheld(NamedTuple):
 class Draft:
     logged: Sequence[LoggedExchange]
     withheld: Mapping[str, Withheld] = field(default_factory=dict)
+    only_talk: Mark = field(default_factory=Mark)
     entries: list[Entry] = field(default_factory=list)
     lead: str = ""
     summarised: int | None = None
-    # These four are as in the ledger.
+    # The rest is as in the ledger.
     seen: dict[str, int] = field(default_factory=dict)
     left_out: set[str] = field(default_factory=set)
+    put_back_early: set[str] = field(default_factory=set)
     set_aside: dict[str, Exchange] = field(default_factory=dict)
+    stops_at: dict[str, int] = field(default_factory=dict)
     behind_summary: BehindSummary = field(default_factory=BehindSummary)
+    proposal: Proposal | None = None
 
     def add_new(self) -> None:
         """Add what the log has gained since the last save."""
         for logged in self.logged:
-            done, withheld = self.seen.get(logged.id), self.withheld.get(logged.id)
+            name, done = logged.id, self.seen.get(logged.id)
             if done is not None and done >= len(logged.answers):
                 continue
-            if logged.id not in self.left_out and not (withheld and (done is None or withheld.answers > done)):
-                _add_or_continue(self.entries, Entry(logged.id, logged.exchange(done or 0)), new=done is None)
+            self.seen[name] = len(logged.answers)
+            withheld = None if name in self.put_back_early else self.withheld.get(name)
+            if name in self.left_out or self.stops_at.get(name, done) != done:
+                continue
+            if done is None and withheld:
+                self.left_out.add(name)
             elif done is None:
-                self.left_out.add(logged.id)
-            self.seen[logged.id] = len(logged.answers)
+                self.entries.append(Entry(name, logged.exchange()))
+            elif withheld and withheld.answers > done:
+                self.stops_at[name] = done
+            else:
+                self.continue_answer(logged, done)
+        self.put_back_early -= self.seen.keys()
+
+    def continue_answer(self, logged: LoggedExchange, done: int) -> None:
+        """Add the answer's messages after the first `done`, as far as they have been seen."""
+        self.stops_at.pop(logged.id, None)
+        start, stop = self.start_of(logged.id), self.seen[logged.id]
+        unedited = Entry(logged.id, logged.exchange(start, done))
+        if unedited in self.entries:
+            self.entries[self.entries.index(unedited)] = Entry(logged.id, logged.exchange(start, stop))
+        elif done < stop:
+            _add_or_continue(self.entries, Entry(logged.id, logged.exchange(done, stop)))
 
     def leave_out(self, exchange_id: str) -> None:
-        current = [entry.exchange for entry in self.entries if entry.id == exchange_id]
         # The turn that wrote a summary is both behind it and below it, and goes as a whole.
-        if current and not self._is_behind_summary(exchange_id):
-            self.set_aside[exchange_id] = current[0]
+        if (current := dict(self.entries).get(exchange_id)) and exchange_id not in dict(self.behind_summary.entries):
+            self.set_aside[exchange_id] = current
+            self.stops_at.setdefault(exchange_id, self.seen[exchange_id])
         self.entries = [entry for entry in self.entries if entry.id != exchange_id]
         behind = [entry for entry in self.behind_summary.entries if entry.id != exchange_id]
         self.behind_summary = self.behind_summary.model_copy(update={"entries": behind})
         self.left_out.add(exchange_id)
+        self.put_back_early.discard(exchange_id)
 
     def put_back(self, exchange_id: str) -> None:
-        if exchange_id not in self.left_out:
-            return
+        """Puts back that exchange, or the rest of its answer, and adds nothing else."""
         order = self._log_order()
-        number = order[exchange_id]
-        later = (at for at, entry in enumerate(self.entries) if order.get(entry.id, -1) > number)
-        start = self.behind_summary.seen[exchange_id] if self._is_behind_summary(exchange_id) else 0
-        exchange = self.set_aside.pop(exchange_id, None) or self.logged[number].exchange(start)
-        self.entries.insert(next(later, len(self.entries)), Entry(exchange_id, exchange))
-        self.left_out.remove(exchange_id)
+        logged, seen = self.logged[order[exchange_id]], self.seen.get(exchange_id)
+        if seen is None:
+            self.put_back_early.add(exchange_id)
+        elif exchange_id in self.left_out:
+            exchange = self.set_aside.pop(exchange_id, None)
+            if exchange is None:
+                exchange, self.stops_at[exchange_id] = logged.exchange(self.start_of(exchange_id), seen), seen
+            self.stops_at.setdefault(exchange_id, logged.answers_in(exchange.answer))
+            later = (at for at, entry in enumerate(self.entries) if order.get(entry.id, -1) > order[exchange_id])
+            self.entries.insert(next(later, len(self.entries)), Entry(exchange_id, exchange))
+        self.left_out.discard(exchange_id)
+        if exchange_id in self.stops_at:
+            self.continue_answer(logged, self.stops_at[exchange_id])
 
-    def summarise(self, summary: str) -> None:
+    def summarise(self, summary: str, exchanges: int) -> None:
+        """Replace the log's first `exchanges` with the summary."""
         self.restore_dialog()
-        self.behind_summary = BehindSummary(entries=self.entries, seen=self.seen, lead=self.lead)
-        self.entries, self.lead, self.summarised = [], summary, len(self.logged)
+        later = {logged.id for logged in self.logged[exchanges:]}
+        self.behind_summary = BehindSummary(
+            entries=[entry for entry in self.entries if entry.id not in later],
+            seen={name: count for name, count in self.seen.items() if name not in later},
+            lead=self.lead,
+        )
+        self.entries = [entry for entry in self.entries if entry.id in later]
+        self.lead, self.summarised, self.proposal = summary, exchanges, None
 
     def restore_dialog(self) -> None:
+        if self.summarised is not None:
+            self.entries, self.lead, self.summarised = self.whole_dialog(), self.behind_summary.lead, None
+            self.behind_summary = BehindSummary()
+
+    def whole_dialog(self) -> list[Entry]:
+        """The exchanges that are kept, whether behind a summary or in the file."""
         if self.summarised is None:
-            return
+            return self.entries
         entries = [entry for entry in self.behind_summary.entries if entry.id not in self.left_out]
         for entry in self.entries:
-            _add_or_continue(entries, entry, new=entry.id is None)
+            _add_or_continue(entries, entry)
         order = self._log_order()
         if all(entry.id in order for entry in entries):
             entries.sort(key=lambda entry: order[entry.id])
-        self.entries, self.lead, self.summarised = entries, self.behind_summary.lead, None
-        self.behind_summary = BehindSummary()
+        return entries
+
+    def start_of(self, exchange_id: str) -> int:
+        """How many of the exchange's answer messages are behind the summary."""
+        behind = self.behind_summary
+        return behind.seen.get(exchange_id, 0) if any(entry.id == exchange_id for entry in behind.entries) else 0
+
+    def lacks_its_end(self, exchange_id: str) -> bool:
+        return exchange_id in self.stops_at and self.stops_at[exchange_id] < self.seen.get(exchange_id, 0)
 
     @property
     def is_empty(self) -> bool:
         return not (self.entries or self.lead)
 
     @property
-    def mark(self) -> Mark:
-        return mark_of(self.logged, self.seen)
+    def progress(self) -> Progress:
+        return Progress(mark_of(self.logged, self.seen), self.only_talk)
 
     def says_the_same_as(self, document: Document) -> bool:
         ours = tuple(entry.exchange for entry in self.entries), self.lead, self.summarised
         return ours == (document.exchanges, document.lead, document.summarised)
 
-    def document(self, source: str, session_id: str) -> Document:
+    def document(self) -> Document:
         exchanges = (Exchange(normalise(q), normalise(a), model) for _, (q, a, model) in self.entries)
-        return Document(tuple(exchanges), normalise(self.lead), self.summarised, source, session_id)
+        return Document(tuple(exchanges), normalise(self.lead), self.summarised)
 
     def recorded_in(self, ledger: Ledger) -> Ledger:
-        changes = {
-            "seen": self.seen,
-            "left_out": sorted(self.left_out),
-            "set_aside": self.set_aside,
-            "behind_summary": self.behind_summary,
-        }
-        return ledger.model_copy(update=changes)
-
-    def _is_behind_summary(self, exchange_id: str) -> bool:
-        return any(entry.id == exchange_id for entry in self.behind_summary.entries)
+        sets = {"left_out": sorted(self.left_out), "put_back_early": sorted(self.put_back_early)}
+        others = ("seen", "set_aside", "stops_at", "behind_summary", "proposal")
+        return ledger.model_copy(update=sets | {name: getattr(self, name) for name in others})
 
     def _log_order(self) -> dict[str | None, int]:
         return {logged.id: number for number, logged in enumerate(self.logged)}
 
 
-def _add_or_continue(entries: list[Entry], more: Entry, *, new: bool) -> None:
+def _add_or_continue(entries: list[Entry], more: Entry) -> None:
     """Add the entry, or add its answer to the one that is already there."""
-    at = None if new else next((at for at, entry in enumerate(entries) if entry.id == more.id), None)
+    at = next((at for at, entry in enumerate(entries) if more.id and entry.id == more.id), None)
     if at is None:
         entries.append(more)
         return

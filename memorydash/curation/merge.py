@@ -6,64 +6,88 @@ says how far into the log it had got, so a lost ledger, or a crash between the t
 
 from collections.abc import Mapping, Sequence
 
-from memorydash.curation.alignment import align, infer_seen
+from memorydash.curation.alignment import align
 from memorydash.curation.draft import Draft, Withheld
-from memorydash.curation.marks import read_mark, seen_up_to
-from memorydash.dialog.pairing import LoggedExchange
+from memorydash.curation.evidence import Evidence, OldBuffer
+from memorydash.dialog.marks import Progress, read_progress
+from memorydash.dialog.pairing import LoggedExchange, seen_up_to
 from memorydash.hub.document import Document
 from memorydash.hub.ledger import BehindSummary, Entry, Ledger
 
 
-def needs_history(document: Document, ledger: Ledger) -> bool:
-    """Whether `merge` needs the file's earlier versions, which are slow to get."""
-    unmarked = not read_mark(document.source) and not ledger.seen and document != Document()
-    return unmarked or (document.summarised is not None and not ledger.behind_summary.seen)
-
-
 def merge(
     logged: Sequence[LoggedExchange],
-    document: Document,
+    evidence: Evidence,
     ledger: Ledger,
     withheld: Mapping[str, Withheld],
-    *,
     earlier: Sequence[Document] = (),
-    reverted: bool = False,
 ) -> Draft:
-    """The file as it stands, with each exchange tied to the log's. `earlier` is newest first."""
-    seen = _seen(logged, document, ledger, earlier, reverted)
-    draft = Draft(logged, withheld, [], document.lead, document.summarised, seen)
-    draft.left_out, draft.set_aside = set(ledger.left_out), dict(ledger.set_aside)
-    if document.summarised is not None:
-        known = ledger.behind_summary
-        draft.behind_summary = known if known.seen else _behind_summary_from_history(draft, document, earlier)
-        draft.seen.update({} if known.seen else draft.behind_summary.seen)
+    """The file as it stands, with each exchange tied to the log's. `earlier` has its past versions, newest
+    first, and is needed only for a summary whose dialog the ledger has lost."""
+    document, progress = evidence.document, evidence.progress or Progress()
+    draft = Draft(logged, withheld, progress.only_talk, [], document.lead, document.summarised)
+    draft.left_out, draft.put_back_early = set(ledger.left_out), set(ledger.put_back_early)
+    draft.set_aside, draft.stops_at, draft.proposal = dict(ledger.set_aside), dict(ledger.stops_at), ledger.proposal
 
+    draft.seen = dict(ledger.seen)
+    if ledger.behind_summary.seen and document.summarised is None:  # a person has undone the summary's save
+        draft.seen = {name: count for name, count in ledger.seen.items() if name in draft.left_out}
+        draft.seen |= seen_up_to(logged, progress.reached)
+    elif not ledger.seen or progress.reached > (read_progress(ledger.source) or Progress()).reached:
+        for name, count in seen_up_to(logged, progress.reached).items():
+            draft.seen[name] = max(count, ledger.seen.get(name, 0))
+
+    if document.summarised is not None and ledger.behind_summary.seen:
+        draft.behind_summary = ledger.behind_summary
+    elif document.summarised is not None:
+        draft.behind_summary = _behind_summary_from_history(draft, document, earlier)
+        draft.seen |= draft.behind_summary.seen
+
+    _tie_entries(draft, document)
+    if evidence.old_buffer:
+        _take_edits(draft, evidence.old_buffer)
+    return draft
+
+
+def _tie_entries(draft: Draft, document: Document) -> None:
     behind = draft.behind_summary
     starts = {entry.id: behind.seen.get(entry.id, 0) for entry in behind.entries if entry.id}
+    ends = draft.seen | draft.stops_at
     written = {
-        one.id: one.exchange(starts.get(one.id, 0), seen[one.id])
-        for one in logged
-        if one.id in seen and seen[one.id] > starts.get(one.id, -1)
+        one.id: one.exchange(starts.get(one.id, 0), ends[one.id])
+        for one in draft.logged
+        if one.id in draft.seen and ends[one.id] > starts.get(one.id, -1)
     }
     ids = align(document.exchanges, written, draft.left_out)
     draft.entries = [Entry(*pair) for pair in zip(ids, document.exchanges, strict=True)]
     draft.left_out = (draft.left_out | written.keys()).difference(ids)
-    return draft
 
 
-def _seen(
-    logged: Sequence[LoggedExchange], document: Document, ledger: Ledger, earlier: Sequence[Document], reverted: bool
-) -> dict[str, int]:
-    mark, recorded = read_mark(document.source), read_mark(ledger.source)
-    if not mark:
-        return dict(ledger.seen) if ledger.seen else infer_seen(logged, [document, *earlier])
-    if not recorded or mark > recorded:
-        return ledger.seen | seen_up_to(logged, mark)
-    summary_undone = ledger.behind_summary.seen and document.summarised is None
-    if mark < recorded and (summary_undone or not reverted):
-        # Such as when an editor wrote back a copy from before our last save. What it never held was not deleted.
-        return {name: ledger.seen[name] for name in ledger.left_out if name in ledger.seen} | seen_up_to(logged, mark)
-    return dict(ledger.seen)
+def _take_edits(draft: Draft, buffer: OldBuffer) -> None:
+    """Apply what a person changed in an old buffer, and keep all that has happened since it was opened."""
+    written = merge(draft.logged, Evidence.of(buffer.written), Ledger(), {})
+    opened = merge(draft.logged, Evidence.of(buffer.opened), Ledger(), {}) if buffer.opened else _unedited(written)
+    before, after = dict(opened.entries), dict(written.entries)
+    if written.lead != opened.lead:
+        draft.lead = written.lead
+    draft.entries += [entry for entry in written.entries if entry.id is None and entry not in opened.entries]
+    for logged in draft.logged:
+        name = logged.id
+        if name in before and name not in after:
+            draft.leave_out(name)
+        elif name in before and after[name] != before[name]:
+            if name in dict(draft.behind_summary.entries) and written.summarised is None:
+                behind = [Entry(name, after[name]) if e.id == name else e for e in draft.behind_summary.entries]
+                draft.behind_summary = draft.behind_summary.model_copy(update={"entries": behind})
+            elif name in dict(draft.entries):
+                draft.entries = [Entry(name, after[name]) if entry.id == name else entry for entry in draft.entries]
+                if not draft.lacks_its_end(name):
+                    draft.continue_answer(logged, written.seen[name])
+
+
+def _unedited(draft: Draft) -> Draft:
+    entries = [Entry(one.id, one.exchange(0, draft.seen[one.id])) for one in draft.logged if one.id in draft.seen]
+    return Draft(draft.logged, entries=entries if draft.summarised is None else [], lead=draft.lead)
 
 
 def _behind_summary_from_history(draft: Draft, summary: Document, earlier: Sequence[Document]) -> BehindSummary:
@@ -71,8 +95,8 @@ def _behind_summary_from_history(draft: Draft, summary: Document, earlier: Seque
     if covered and summary.exchanges and summary.exchanges[0].question == covered[-1].question.text:
         covered.pop()  # it went on after the summary, and the file has it
     older = [v for v in earlier if v.summarised is None or v.summarised < (summary.summarised or 0)]
-    ledger = Ledger(left_out=sorted(draft.left_out))
-    before = merge(covered, older[0] if older else Document(), ledger, draft.withheld, earlier=older[1:])
+    evidence, ledger = Evidence.of(older[0] if older else Document()), Ledger(left_out=sorted(draft.left_out))
+    before = merge(covered, evidence, ledger, draft.withheld, older[1:])
     before.add_new()
     before.restore_dialog()
     return BehindSummary(entries=before.entries, seen=before.seen, lead=before.lead)

@@ -1,5 +1,6 @@
 """A session's log in a form that is the same for every harness."""
 
+import hashlib
 from dataclasses import dataclass, field
 
 
@@ -10,6 +11,7 @@ class Header:
     created: float
     parent: str  # the session that this one was forked from
     subagent: bool
+    takes_memory: bool = True  # False where a message from us would damage the log
 
 
 @dataclass(frozen=True, slots=True)
@@ -21,6 +23,12 @@ class Message:
     model: object = None
     attachments: tuple[str, ...] = ()
     interrupted: bool = False
+    is_talk: bool = True  # a typed prompt or the model's text, rather than a goal, a decision or work
+
+    @property
+    def fingerprint(self) -> str:
+        """The same in every fork and every format of its log."""
+        return hashlib.blake2b(f"{self.time} {self.text}".encode(errors="replace"), digest_size=8).hexdigest()
 
 
 @dataclass
@@ -30,6 +38,7 @@ class Log:
     header: Header
     cwd: str  # where the session works now
     messages: list[Message] = field(default_factory=list)
+    folders: list[str] = field(default_factory=list)  # those in which something was said, in order
     inherited: int = 0  # how many messages a fork copied from its parent
     title: str = ""
     window: int = 0  # the model's context window in tokens, if the harness reported it

@@ -1,18 +1,13 @@
-"""Pairs a log's messages into exchanges that are safe to store."""
+"""Pairs a dialog's messages into exchanges."""
 
-import hashlib
 from collections import Counter
-from dataclasses import dataclass, replace
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 
-from memorydash.caching import Cache
-from memorydash.dialog.masking import mask
-from memorydash.dialog.messages import Log, Message
+from memorydash.dialog.cleaning import Dialog
+from memorydash.dialog.marks import Mark
+from memorydash.dialog.messages import Message
 from memorydash.hub.document import Exchange, model_label
-from memorydash.hub.normalise import normalise, storable
-
-CACHED_CHARACTERS = 1_000_000
-LONGEST_MESSAGE = 1024**2
-INTERRUPTED = "[interrupted]"
 
 
 @dataclass(frozen=True)
@@ -21,11 +16,17 @@ class LoggedExchange:
 
     id: str  # from the question, so it survives a migration or a repair of the log
     question: Message
-    answers: tuple[Message, ...]
+    answers: list[Message] = field(default_factory=list)
+    positions: list[int] = field(default_factory=list)  # of the question and the answers, among the log's messages
 
     @property
     def last(self) -> Message:
         return self.answers[-1] if self.answers else self.question
+
+    def answers_in(self, text: str) -> int:
+        """How many of the answer's messages a saved text seems to reach."""
+        counts = (count for count, answer in enumerate(self.answers, 1) if answer.text in text)
+        return max(counts, default=len(self.answers))
 
     def exchange(self, start: int = 0, stop: int | None = None) -> Exchange:
         answers = self.answers[start:stop]
@@ -33,66 +34,28 @@ class LoggedExchange:
         return Exchange(self.question.text, "\n\n".join(answer.text for answer in answers), ", ".join(models))
 
 
-@dataclass(frozen=True)
-class Dialog:
-    log: Log
-    exchanges: tuple[LoggedExchange, ...]
-    secrets: tuple[str, ...]
-    mask_secrets: bool
-
-    def clean(self, text: str) -> str:
-        """Other text about this session, such as a summary, treated as its messages were."""
-        return _clean(text, list(self.secrets), self.mask_secrets)
-
-    @property
-    def title(self) -> str:
-        title = (
-            self.clean(self.log.title) if self.log.title else self.exchanges[0].question.text if self.exchanges else ""
-        )
-        return " ".join(title[:400].split())[:120]
-
-
-_dialogs: Cache[tuple[str, bool], Dialog] = Cache(
-    CACHED_CHARACTERS, lambda dialog: min(dialog.log.characters + 2000, CACHED_CHARACTERS // 4)
-)
-
-
-def read_dialog(log: Log, *, mask_secrets: bool) -> Dialog:
-    key = log.header.id, mask_secrets
-    return _dialogs.get(key, lambda known: known.log is log, lambda known: _pair(log, known, mask_secrets))
-
-
-def _pair(log: Log, known: Dialog | None, mask_secrets: bool) -> Dialog:
-    """Masks only the messages that are newer than `known`."""
-    if not known or not _continues(log, known.log):
-        known = Dialog(replace(log, messages=[]), (), (), mask_secrets)
-
-    exchanges, secrets = list(known.exchanges), list(known.secrets)
-    asked = Counter(exchange.id.partition("-")[0] for exchange in exchanges)
-    for raw in log.messages[len(known.log.messages) :]:
-        notes = (_clean(note, secrets, mask_secrets) for note in raw.attachments)
-        parts = [_clean(raw.text, secrets, mask_secrets), *notes, INTERRUPTED if raw.interrupted else ""]
-        message = replace(raw, text="\n\n".join(filter(None, parts)))
-        if raw.from_user:
-            digest = hashlib.sha256(raw.text.encode(errors="replace")).hexdigest()[:12]
+def pair(dialog: Dialog, only_talk: Mark) -> list[LoggedExchange]:
+    """Up to `only_talk`, nothing but typed prompts and the model's text is taken."""
+    exchanges: list[LoggedExchange] = []
+    asked: Counter[str] = Counter()
+    for position, (message, digest) in enumerate(zip(dialog.messages, dialog.digests, strict=True)):
+        if not message.is_talk and (len(exchanges), len(exchanges[-1].answers) if exchanges else 0) < only_talk:
+            continue
+        if message.from_user:
             asked[digest] += 1
-            exchanges.append(LoggedExchange(f"{digest}-{asked[digest]}", message, ()))
+            exchanges.append(LoggedExchange(f"{digest}-{asked[digest]}", message, [], [position]))
         elif exchanges:
-            exchanges[-1] = replace(exchanges[-1], answers=(*exchanges[-1].answers, message))
-
-    return Dialog(log, tuple(exchanges), tuple(secrets), mask_secrets)
-
-
-def _continues(log: Log, earlier: Log) -> bool:
-    return log.messages[: len(earlier.messages)] == earlier.messages
+            exchanges[-1].answers.append(message)
+            exchanges[-1].positions.append(position)
+    return exchanges
 
 
-def _clean(text: str, secrets: list[str], mask_secrets: bool) -> str:
-    # Masked before it is shortened, or a cut could leave half a secret that no rule knows.
-    data = mask(storable(text), secrets, secrets=mask_secrets).encode()
-    if len(data) <= LONGEST_MESSAGE:
-        return normalise(data.decode())
-    keep = LONGEST_MESSAGE // 2 - 1024
-    head, tail = data[:keep].decode(errors="ignore"), data[-keep:].decode(errors="ignore")
-    cut = len(data) - len(head.encode()) - len(tail.encode())
-    return normalise(f"{head}\n\n[shortened by {cut:,} bytes]\n\n{tail}")
+def mark_of(logged: Sequence[LoggedExchange], seen: Mapping[str, int]) -> Mark:
+    return max((Mark(number, seen[one.id]) for number, one in enumerate(logged, 1) if one.id in seen), default=Mark())
+
+
+def seen_up_to(logged: Sequence[LoggedExchange], mark: Mark) -> dict[str, int]:
+    return {
+        one.id: min(mark.answers, len(one.answers)) if number == mark.exchanges else len(one.answers)
+        for number, one in enumerate(logged[: mark.exchanges], 1)
+    }

@@ -5,10 +5,10 @@ from dataclasses import dataclass
 from functools import partial
 
 from memorydash.giving.frame import ON_REQUEST, Memory, frame, frame_cost
+from memorydash.giving.outgoing import read_for_model
 from memorydash.giving.pack import pack
 from memorydash.giving.receipts import with_receipt
 from memorydash.giving.window import Window, window_of
-from memorydash.hub.contents import read_contents
 from memorydash.hub.tokens import QUARTERS
 from memorydash.workspaces.session import Session
 from memorydash.workspaces.workspace import Actor
@@ -60,7 +60,7 @@ def load(
     limit = min(room, budget or room)
     part = pack(
         iter(wanted),
-        partial(read_contents, catalog.hub),
+        partial(read_for_model, catalog.hub, mask_secrets=session.workspace.settings.mask_secrets),
         room=limit * QUARTERS - frame_cost(ON_REQUEST),
         total=len(wanted),
     )

@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 from functools import lru_cache
 
-from memorydash.giving.escaping import escape
 from memorydash.giving.frame import AT_START, JOINT, Part, Source, block, frame_cost, tokens_of
+from memorydash.giving.outgoing import safe_text
 from memorydash.notes.files import Note, note_files, read_note
 from memorydash.workspaces.workspace import Workspace
 
@@ -38,14 +38,15 @@ def notes_part(workspace: Workspace, unsaved: Note | None = None) -> Part:
         unsaved if unsaved and unsaved.file == file else read_note(file, workspace.settings.largest_notes_file)
         for file in note_files(workspace)
     )
-    return fit_notes(tuple(notes), workspace.settings.notes_budget)
+    return fit_notes(tuple(notes), workspace.settings.notes_budget, workspace.settings.mask_secrets)
 
 
 @lru_cache(maxsize=32)
-def fit_notes(notes: tuple[Note, ...], budget: int) -> Part:
+def fit_notes(notes: tuple[Note, ...], budget: int, mask_secrets: bool = True) -> Part:
     if not budget:
         return Part()
-    files = [_Fitting(note, data := escape(note.text.strip()).encode(), data) for note in notes]
+    texts = [safe_text(note.text.strip(), mask_secrets=mask_secrets).encode() for note in notes]
+    files = [_Fitting(note, text, text) for note, text in zip(notes, texts, strict=True)]
     by_priority = sorted(files, key=lambda file: DROP_ORDER.index(file.note.file.slot))
 
     def excess() -> int:

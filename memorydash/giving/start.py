@@ -8,10 +8,10 @@ from django.utils import translation
 from memorydash.errors import Refusal, storage_errors_as_refusals
 from memorydash.giving.frame import AT_START, Memory, Part, block, frame, frame_cost
 from memorydash.giving.notes import notes_part
+from memorydash.giving.outgoing import read_for_model
 from memorydash.giving.pack import NOTICES, pack
 from memorydash.giving.receipts import was_started, with_receipt
 from memorydash.hub.catalog import SavedSession
-from memorydash.hub.contents import read_contents
 from memorydash.hub.git import git_is_installed
 from memorydash.hub.tokens import QUARTERS
 from memorydash.search.passages import Passage
@@ -23,7 +23,7 @@ NO_HUB_HINT = "This project has no hub, so its sessions are not saved. The user 
 
 
 def start_session(session: Session, prompt: str, reason: str, *, subagent: bool, budget: int | None) -> Memory:
-    if reason == "resume" and was_started(session):
+    if not session.takes_memory or (reason == "resume" and was_started(session)):
         return Memory()
     if subagent:
         return frame(AT_START, [notes_part(session.workspace)]) if _gives_memory(session.workspace) else Memory()
@@ -81,7 +81,7 @@ def _pack(workspace: Workspace, prompt: str, budget: int, own_key: str | None) -
     room = budget * QUARTERS - frame_cost(AT_START)
     part = pack(
         (session for session in catalog.loadable(catalog.loaded) if session != own),
-        partial(read_contents, catalog.hub),
+        partial(read_for_model, catalog.hub, mask_secrets=settings.mask_secrets),
         room=room,
         total=catalog.total - catalog.skipped.total() - bool(own and own.id not in catalog.skips),
         recall=recalled if prompt and settings.recall_share else None,

@@ -57,8 +57,12 @@ class Harness(Protocol):
 
     def read_header(self, path: Path) -> Header: ...
 
-    def read_log(self, path: Path) -> Log:
-        """Called at every turn, so it should read only what is new. Raises Refusal for a damaged log."""
+    def read_log(self, path: Path, size: int | None = None) -> Log:
+        """Called at every turn, so it should read only what is new. With `size`, the log as it was when it had that
+        many bytes. Raises Refusal for a damaged one."""
+
+    def list_forks(self, home: str) -> dict[str, str]:
+        """Each fork's parent, by session id."""
 
     def connect(self, home: str, offer: Offer) -> None:
         """Also brings a connected home up to date."""
@@ -69,5 +73,8 @@ class Harness(Protocol):
         """To this state folder."""
 
     def is_up_to_date(self, home: str, offer: Offer) -> bool: ...
+
+    def problems(self, home: str) -> Iterator[tuple[str, str]]:
+        """What keeps memory from working there, each with its remedy."""
 
     def rivals(self, home: str) -> Iterator[Rival]: ...

@@ -21,6 +21,7 @@ from memoryhub.hub import MhError
 from memorydash.caching import Cache
 from memorydash.errors import NotFound, Refusal
 from memorydash.files import Stamp, decode, stamp, stays_inside
+from memorydash.hub.naming import key_of
 from memorydash.hub.normalise import storable
 
 NAMES_IN_ERRORS = 30
@@ -46,7 +47,7 @@ class Checkpoint:
         found, at = [], -1
         while (at := self._listing.find(f"_{key}.md/", at + 1)) >= 0:
             found.append(self._listing[self._listing.rfind("/", 0, at) + 1 : self._listing.index("/", at)])
-        return [file for file in found if mh.session_key(file) == key]
+        return [file for file in found if key_of(file) == key]
 
     def has_between(self, first: str, last: str) -> bool:
         return bisect_right(self.files, first) < bisect_left(self.files, last)
@@ -70,7 +71,7 @@ class SavedSession(NamedTuple):
 
     @property
     def date(self) -> str:
-        return self.file[:10] if mh.session_key(self.file) else ""
+        return self.file[:10] if key_of(self.file) else ""
 
 
 @dataclass(frozen=True, eq=False)
@@ -162,7 +163,7 @@ class Catalog:
         checkpoint = self.find(name)
         if checkpoint and file in checkpoint.files:
             return SavedSession(checkpoint, file)
-        if (key := mh.session_key(file)) and (session := self.with_key(key)):
+        if (key := key_of(file)) and (session := self.with_key(key)):
             return session
         raise NotFound(_("There is no saved session “%s”. Search again for its name.") % session_id[:200])
 

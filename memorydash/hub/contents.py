@@ -11,9 +11,10 @@ from memorydash.caching import Cache
 from memorydash.errors import Refusal
 from memorydash.files import Stamp, decode, stamp, stays_inside
 from memorydash.hub.catalog import SavedSession
+from memorydash.hub.conflicts import has_conflict
 from memorydash.hub.document import Document, parse
 
-LARGEST_FILE = 128 * 1024 * 1024
+LARGEST_FILE = 320 * 1024**2  # room for the longest dialog that a log may hold, at four bytes a character
 CACHED_CHARACTERS = 1_200_000
 
 
@@ -43,9 +44,12 @@ def read_bytes(hub: Path, session: SavedSession) -> bytes:
         raise Refusal(_("%s links to a file outside the hub, and is not read.") % session.id, 409)
     try:
         if os.path.getsize(path) > LARGEST_FILE:
-            raise Refusal(_("%s is over 128 MiB, and is not read.") % session.id, 413)
+            raise Refusal(_("%s is over 320 MiB, and is not read.") % session.id, 413)
         with open(path, "rb") as file:
-            return file.read()
+            data = file.read()
     except OSError as error:
         details = {"name": session.id, "cause": error.strerror}
         raise Refusal(_("%(name)s cannot be read: %(cause)s.") % details, 503) from error
+    if has_conflict(hub, path, data):
+        raise Refusal(_("%s has a git conflict, and is not read. Resolve it, or give up the merge.") % session.id, 503)
+    return data

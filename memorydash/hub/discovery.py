@@ -5,7 +5,9 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from django.utils.translation import gettext as _
-from memoryhub.hub import HUB_DIR
+from memoryhub import hub as mh
+
+HUB_DIR: str = mh.HUB_DIR
 
 
 @dataclass(frozen=True)
@@ -13,6 +15,7 @@ class Project:
     root: Path  # the workspace; for a linked worktree, the main checkout
     folders: tuple[str, ...]  # from the working directory up to the root
     enclosing: tuple[str, ...]  # with neither git nor a hub to mark the root, the folders above it
+    around: tuple[str, ...]  # the folders whose pause holds here: its own, and those above but below the home
     hub: Path | None
     shared: bool  # the hub serves other projects too
     problem: str  # why the nearest hub cannot be used
@@ -41,7 +44,10 @@ def find_project(cwd: str) -> Project:
         folders, enclosing = upwards[:1], folders[1:]
     problem = _distrust(f"{holder}/{HUB_DIR}") if holder else ""
     hub = Path(holder, HUB_DIR) if holder and not problem else None
-    return Project(Path(folders[-1]), tuple(folders), tuple(enclosing), hub, holder in outside, problem)
+    home_and_above = _upwards(home)
+    above = (folder for folder in (*upwards, *_upwards(folders[-1])) if folder not in home_and_above)
+    around = tuple(dict.fromkeys([*folders, *above]))
+    return Project(Path(folders[-1]), tuple(folders), tuple(enclosing), around, hub, holder in outside, problem)
 
 
 def named_hub(path: str, cwd: str) -> tuple[Path | None, str]:

@@ -2,6 +2,7 @@
 
 import hashlib
 import re
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from itertools import pairwise
 from typing import NamedTuple
@@ -23,6 +24,9 @@ class Exchange(NamedTuple):
     answer: str
     model: str = ""
 
+    def changed_by(self, change: Callable[[str], str]) -> "Exchange":
+        return Exchange(change(self.question), change(self.answer), self.model)
+
     def render(self, number: int) -> str:
         return f"## User {number}\n\n{self.question}\n\n## Agent {number}\n\n{self.answer or curate.NO_REPLY}"
 
@@ -36,6 +40,10 @@ class Document:
     session_id: str | None = None
     branch: str = ""
     given_title: str = ""  # by the harness or the person
+
+    def changed_by(self, change: Callable[[str], str]) -> "Document":
+        exchanges = tuple(exchange.changed_by(change) for exchange in self.exchanges)
+        return replace(self, exchanges=exchanges, lead=change(self.lead), given_title=change(self.given_title))
 
     @property
     def title(self) -> str:

@@ -1,5 +1,6 @@
 """What we last wrote for a session, so that the next save can tell what a person has changed since."""
 
+import hashlib
 from pathlib import Path
 from typing import Any, NamedTuple, override
 
@@ -12,6 +13,13 @@ from memorydash.hub.lock import private_folder
 class Entry(NamedTuple):
     id: str | None  # of the exchange in the log; None for one that a person wrote
     exchange: Exchange
+
+
+class Proposal(NamedTuple):
+    """A model's summary that waits for the person."""
+
+    summary: str
+    exchanges: int  # how many of the log's it stands for
 
 
 class BehindSummary(Shape):
@@ -27,18 +35,22 @@ class Ledger(Versioned):
 
     seen: dict[str, int] = {}  # exchange id -> how many of its answer messages have been dealt with
     left_out: list[str] = []
+    put_back_early: list[str] = []  # before any save had reached them
     set_aside: dict[str, Exchange] = {}  # as they were when left out in the tab
+    stops_at: dict[str, int] = {}  # exchange id -> how many answer messages its text has, if later ones are not added
     behind_summary: BehindSummary = BehindSummary()
+    proposal: Proposal | None = None
+    hidden: int = 0  # how many secret values were known, and masked in all of the above and in the file
     source: str = ""  # as in the file's preamble
     path: str = ""  # from the hub; empty while there is no file
     digest: str = ""  # of the file as last committed
-    replaced: list[str] = []  # digests of the versions that we wrote over
     placed_in: str = ""  # the checkpoint's creation stamp, while no one has chosen the place
 
     @classmethod
     @override
     def upgrade(cls, values: dict[str, Any], version: int) -> dict[str, Any]:
         if version == 1:
+            values.pop("replaced", None)
             values["behind_summary"] = {
                 "entries": [(name or None, exchange) for name, *exchange in values.pop("folded", [])],
                 "seen": values.pop("folded_at", {}),
@@ -47,8 +59,17 @@ class Ledger(Versioned):
         return values
 
 
+def digest(data: bytes | None) -> str:
+    return "" if data is None else hashlib.sha256(data).hexdigest()[:16]
+
+
 def read_ledger(hub: Path, key: str) -> Ledger:
     return Ledger.read(_path(hub, key)) or Ledger()
+
+
+def saved_at(hub: Path, key: str) -> float:
+    """When this copy of the hub last saved the session, or 0 if it never did."""
+    return _path(hub, key).stat().st_mtime if read_ledger(hub, key).path else 0
 
 
 def write_ledger(hub: Path, key: str, ledger: Ledger) -> None:

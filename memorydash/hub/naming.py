@@ -4,7 +4,7 @@ import hashlib
 import re
 from datetime import datetime
 
-from memoryhub.checkpoint import STAMP_FMT
+from memoryhub import checkpoint as mh
 
 
 def session_key(session_id: str, harness: str) -> str:
@@ -17,8 +17,22 @@ def old_plugin_key(session_id: str) -> str:
 
 
 def file_name(key: str, ended: float) -> str:
-    """Stamped with the session's end in local time, as mh does, since names decide load order."""
-    return f"{datetime.fromtimestamp(ended):{STAMP_FMT}}_{key}.md"
+    """Names decide load order. mh's stamp is the end in local time, to the minute; the milliseconds follow it."""
+    moment = datetime.fromtimestamp(ended)
+    return f"{moment:{mh.STAMP_FMT}}_{moment.second * 1000 + moment.microsecond // 1000:05}_{key}.md"
+
+
+def key_of(file: str) -> str:
+    """What a file is known by through every rename. Empty for a name with no stamp."""
+    return re.sub(r"^\d{5}_", "", mh.session_key(file) or "")
+
+
+def is_our_key(key: str) -> bool:
+    return re.fullmatch(r"[a-z]+-[0-9a-f]{16}", key) is not None
+
+
+def is_old_plugins(key: str) -> bool:
+    return key.startswith("pi-")
 
 
 def escape_id(session_id: str) -> str:

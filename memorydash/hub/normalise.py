@@ -7,6 +7,10 @@ from memoryhub.curate import FENCE_RE, HEADING_RE, NO_REPLY
 
 LINE_BREAKS = re.compile("\r\n|[\r\v\f\x1c-\x1e\x85\u2028\u2029]")
 UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
+# A conflict that only a hub can have: over a file's preamble, or with one of its commits.
+HUB_CONFLICT = re.compile(
+    r"^<{7} .*\n(?:_Pure dialog extracted|_Compacted summary) |^>{7} .*\((?:save|curate|sync|summary): ", re.MULTILINE
+)
 
 
 def storable(text: str) -> str:
@@ -15,7 +19,7 @@ def storable(text: str) -> str:
 
 
 def normalise(text: str) -> str:
-    lines = storable(text).strip().split("\n")
+    lines = HUB_CONFLICT.sub(r"\\\g<0>", storable(text).strip()).split("\n")
     if lines == [NO_REPLY]:
         return "\\" + NO_REPLY
     fence = ""

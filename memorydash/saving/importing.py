@@ -5,23 +5,24 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 from datetime import datetime
 from functools import cache
-from pathlib import Path
 
 from django.db import transaction
 from django.utils.translation import gettext as _
 
 from memorydash import models
-from memorydash.dialog.pairing import Dialog
+from memorydash.dialog.cleaning import Dialog
+from memorydash.dialog.messages import Header
 from memorydash.errors import Refusal
 from memorydash.harnesses.registry import Home
+from memorydash.hub.discovery import find_project
 from memorydash.hub.git import Git
 from memorydash.hub.history import History
 from memorydash.saving.outcome import outcome_of, record_outcome
 from memorydash.saving.plan import Plan, commit_plans, plan_save
-from memorydash.saving.reading import dialog_of, read_saved
+from memorydash.saving.reading import Reader, dialog_of
 from memorydash.saving.requests import AddTurns, SessionDeleted
-from memorydash.workspaces.session import Session
-from memorydash.workspaces.workspace import Actor, Workspace, find_workspace
+from memorydash.workspaces.session import Session, find_session
+from memorydash.workspaces.workspace import Actor, Workspace
 
 type Progress = Callable[[int, int], None]
 
@@ -44,13 +45,16 @@ def import_sessions(workspace: Workspace, homes: Iterable[Home], *, dry_run: boo
     workspace.require_may_write(Actor.AUTOMATIC)
     workspace.catalog().named(None)
     report, dialogs = Report(), []
-    sessions = sorted(_sessions_of(workspace, homes, report), key=lambda found: found[0])
-    for done, (_created, session) in enumerate(sessions, 1):
+    candidates = sorted(_candidates(workspace, homes, report), key=lambda found: found[0].created)
+    for done, (header, home) in enumerate(candidates, 1):
         try:
-            dialogs.append((session, dialog_of(session)))
+            session = find_session(header.id, header.cwd, home, workspace.asked_hub, fallback=str(workspace.root))
+            there = session.workspace
+            if (there.root, there.hub) == (workspace.root, workspace.hub) and not there.paused:
+                dialogs.append((session, dialog_of(session)))
         except (Refusal, OSError) as error:
             report.problems.append(str(error))
-        progress(done, len(sessions))
+        progress(done, len(candidates))
     if dry_run:
         _plan(dialogs, workspace.git(), report)
         return report
@@ -60,20 +64,20 @@ def import_sessions(workspace: Workspace, homes: Iterable[Home], *, dry_run: boo
         commit_plans(writer, f"import: {len(report.saved)} sessions", plans)
     with transaction.atomic():
         for plan in plans:
-            if plan.changes and (dialog := plan.state.dialog).exchanges:
-                ended = datetime.fromtimestamp(dialog.exchanges[-1].last.time)
-                record_outcome(plan.state.session, dialog, outcome_of(dialog, plan.draft, plan.saved), active=ended)
+            if plan.changes and (dialog := plan.state.dialog).messages:
+                ended = datetime.fromtimestamp(dialog.messages[-1].time)
+                record_outcome(plan.state.session, dialog.log, outcome_of(dialog, plan.draft, plan.saved), active=ended)
     return report
 
 
 def _plan(dialogs: list[tuple[Session, Dialog]], git: Git, report: Report) -> list[Plan]:
-    history = History(git, whole=True)
     plans: dict[str, Plan] = {}
+    reader = Reader(History(git, whole=True), saved_along=plans)
     for session, dialog in dialogs:
         try:
-            state = read_saved(session, dialog, history, saved_along=plans)
+            state = reader.read(session, dialog)
             draft = state.merged()
-            AddTurns().apply(state, draft)
+            AddTurns().apply_to(state, draft)
             if (plan := plan_save(state, draft, git)).saved:
                 plans[session.id] = plan
         except SessionDeleted:
@@ -85,17 +89,13 @@ def _plan(dialogs: list[tuple[Session, Dialog]], git: Git, report: Report) -> li
     return list(plans.values())
 
 
-def _sessions_of(workspace: Workspace, homes: Iterable[Home], report: Report) -> Iterator[tuple[float, Session]]:
-    """Each with the time it was created."""
-    known = dict(models.Session.objects.filter(workspace__path=workspace.record.path).values_list("id", "cwd"))
+def _candidates(workspace: Workspace, homes: Iterable[Home], report: Report) -> Iterator[tuple[Header, Home]]:
+    """The sessions that may be this workspace's, judged by their headers alone."""
+    known = set(models.Session.objects.filter(workspace__path=workspace.record.path).values_list("id", flat=True))
 
     @cache
-    def workspace_at(cwd: str, known_here: bool) -> Workspace | None:
-        inside = known_here or Path(os.path.realpath(cwd)).is_relative_to(workspace.root)
-        if not os.path.isabs(cwd) or not (inside or os.path.isdir(cwd)):
-            return None
-        there = find_workspace(cwd if os.path.isdir(cwd) else str(workspace.root), workspace.home, workspace.asked_hub)
-        return there if there.root == workspace.root and there.hub == workspace.hub and not there.paused else None
+    def is_inside(cwd: str) -> bool:
+        return os.path.isabs(cwd) and "\0" not in cwd and find_project(cwd).root.is_relative_to(workspace.root)
 
     for home in homes:
         for _id, path in home.list_logs():
@@ -105,6 +105,5 @@ def _sessions_of(workspace: Workspace, homes: Iterable[Home], report: Report) ->
                 if workspace.root.name in str(path.relative_to(home.path)):  # the only hint of whose log it is
                     report.problems.append(str(error))
                 continue
-            cwd = known.get(header.id, header.cwd)
-            if not header.subagent and (there := workspace_at(cwd, header.id in known)):
-                yield header.created, Session(header.id, home, cwd, there, path)
+            if not header.subagent and (header.id in known or is_inside(header.cwd)):
+                yield header, home

@@ -6,11 +6,14 @@ from datetime import datetime
 from django.utils.translation import gettext as _
 from django.utils.translation import ngettext
 
+from memorydash import models
 from memorydash.curation.draft import Draft
+from memorydash.curation.removed import kept_title
+from memorydash.dialog.cleaning import Dialog
 from memorydash.dialog.masking import count_masks
-from memorydash.dialog.pairing import Dialog
+from memorydash.dialog.messages import Log
 from memorydash.hub.catalog import SavedSession
-from memorydash.hub.document import Document
+from memorydash.hub.document import LONGEST_TITLE, Document
 from memorydash.models import SaveState
 from memorydash.workspaces.records import if_database_allows, record_session
 from memorydash.workspaces.session import Session
@@ -24,6 +27,7 @@ class Outcome:
     exchanges: int = 0
     masked: int = 0
     summary: bool = False
+    summary_waits: bool = False
     changed: bool = False
     title: str = ""
 
@@ -37,10 +41,13 @@ class Outcome:
         return _(", ").join(parts)
 
     def __str__(self) -> str:
-        if not self.saved:
-            return f"{self.state.label}."
-        message = _("Saved to %(id)s: %(held)s.") if self.changed else _("Already saved as %(id)s: %(held)s.")
-        return message % {"id": self.saved.id, "held": self.held}
+        if self.saved:
+            message = _("Saved to %(id)s: %(held)s.") if self.changed else _("Already saved as %(id)s: %(held)s.")
+            message %= {"id": self.saved.id, "held": self.held}
+        else:
+            message = f"{self.state.label}."
+        waits = _("The summary is held for the user to accept in the Memory tab, since it may restate removed text.")
+        return f"{message} {waits}" if self.summary_waits else message
 
 
 def why_not_automatic(workspace: Workspace) -> SaveState | None:
@@ -54,16 +61,26 @@ def why_not_automatic(workspace: Workspace) -> SaveState | None:
 
 
 def outcome_of(dialog: Dialog, draft: Draft, saved: SavedSession | None, *, changed: bool = False) -> Outcome:
-    masked = sum(count_masks(text) for _id, exchange in draft.entries for text in exchange) + count_masks(draft.lead)
-    state, has_summary = SaveState.SAVED if saved else SaveState.EMPTY, draft.summarised is not None
-    return Outcome(state, saved, len(draft.entries), masked, has_summary, changed, title_of(dialog, draft))
+    return Outcome(
+        state=SaveState.SAVED if saved else SaveState.EMPTY,
+        saved=saved,
+        exchanges=len(draft.entries),
+        masked=sum(count_masks(text) for _id, exchange in draft.entries for text in exchange) + count_masks(draft.lead),
+        summary=draft.summarised is not None,
+        summary_waits=draft.proposal is not None,
+        changed=changed,
+        title=shown_title(dialog, draft),
+    )
 
 
 def title_of(dialog: Dialog, draft: Draft) -> str:
-    """The harness's title comes from the first prompt, so it is used only while that is kept."""
-    if dialog.exchanges and dialog.exchanges[0].id not in draft.left_out and dialog.log.title:
-        return dialog.title
-    return Document(tuple(entry.exchange for entry in draft.behind_summary.entries or draft.entries)).title
+    """The harness's title for the session, if it may be kept."""
+    title = dialog.log.title and " ".join(dialog.clean(dialog.log.title[:10_000]).replace("`", "'").split())
+    return kept_title(draft, title[:LONGEST_TITLE].rstrip())
+
+
+def shown_title(dialog: Dialog, draft: Draft) -> str:
+    return title_of(dialog, draft) or Document(tuple(entry.exchange for entry in draft.entries[:1]), draft.lead).title
 
 
 def record_pending(session: Session, cause: str = "") -> None:
@@ -71,11 +88,12 @@ def record_pending(session: Session, cause: str = "") -> None:
         record_session(session, state=SaveState.PENDING, detail=cause)
 
 
-def record_outcome(session: Session, dialog: Dialog, outcome: Outcome, **fields: object) -> None:
-    fields |= {"state": outcome.state, "detail": "", "log_size": dialog.log.size}
-    if outcome.saved:
-        fields |= {"saved": datetime.now(), "title": outcome.title}
-    elif not session.workspace.pauses:
-        fields["title"] = dialog.title
+def record_outcome(session: Session, log: Log, outcome: Outcome, **fields: object) -> None:
+    fields |= {"state": outcome.state, "detail": "", "log_size": log.size, "title": outcome.title}
     with if_database_allows():
-        record_session(session, **fields)
+        record_session(session, **fields, **({"saved": datetime.now()} if outcome.saved else {}))
+
+
+def record_title(session: Session, title: str) -> None:
+    with if_database_allows():
+        models.Session.objects.filter(pk=session.id).update(title=title)

@@ -6,17 +6,19 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from memorydash.curation.draft import Draft
+from memorydash.dialog.marks import Mark, Progress, read_progress
+from memorydash.files import decode
 from memorydash.hub.catalog import Checkpoint, SavedSession
-from memorydash.hub.document import render
+from memorydash.hub.deletions import change_deletions, read_deletions
+from memorydash.hub.document import render, without_stale_title
 from memorydash.hub.git import Git
-from memorydash.hub.ledger import Ledger, write_ledger
+from memorydash.hub.ledger import Ledger, digest, read_ledger, write_ledger
 from memorydash.hub.naming import escape_id, file_name
 from memorydash.hub.structure import skip_list
 from memorydash.hub.sync import is_published
 from memorydash.hub.writer import Change, Writer
-from memorydash.saving.reading import SavedState, digest
-
-VERSIONS_REMEMBERED = 200
+from memorydash.saving.outcome import title_of
+from memorydash.saving.reading import SavedState
 
 
 @dataclass(frozen=True)
@@ -34,27 +36,29 @@ def plan_save(state: SavedState, draft: Draft, git: Git, chosen: Checkpoint | No
     hub, old, ledger = state.catalog.hub, state.saved, draft.recorded_in(state.ledger)
     # A file whose every exchange is left out stays, since it holds the session's place and skip.
     if draft.is_empty and not old:
-        return Plan(state, draft, None, [], [], ledger)
+        return Plan(state, draft, None, _marking_left_out(state, draft, Mark()), [], ledger)
 
-    data, source = state.data, state.document.source
-    if not state.is_ours or not state.holds(draft) or len(state.copies) > 1:
-        source = draft.mark.written(state.session.home.harness.name)
-        data = render(draft.document(source, escape_id(state.session.id))).encode()
+    data, source = state.data, state.on_disk.source
+    title = title_of(state.dialog, draft)
+    is_written = state.is_ours and len(state.copies) == 1 and draft.says_the_same_as(state.on_disk)
+    if not is_written or not _has_right_title(state, title):
+        source, name = draft.progress.written(state.session.home.harness.name), escape_id(state.session.id)
+        document = replace(draft.document(), source=source, session_id=name, given_title=title)
+        data = render(document).encode()
     checkpoint = chosen or (old.checkpoint if old else state.catalog.named(None))
     new = SavedSession(checkpoint, _file_name(state, draft, git))
     path, origin = Path(new.path), Path(old.path) if old and old.path != new.path else None
     changes = [Change(path, data, state.data, origin)] if data != state.data or origin else []
     changes += [Change(Path(copy.path), None, before) for copy, before in state.copies.items() if copy != old]
+    changes += _marking_left_out(state, draft, (read_progress(source) or Progress()).reached)
 
     relative = str(path.relative_to(hub))
     is_committed = (relative, digest(data)) == (ledger.path, ledger.digest)
     uncommitted = [] if is_committed else [path, *([hub / ledger.path] if ledger.path else [])]
-    replaced = [*ledger.replaced, digest(state.data)] if data != state.data else ledger.replaced
     written = {
-        "source": source,
+        "source": draft.progress.written(state.session.home.harness.name),
         "path": relative,
         "digest": digest(data),
-        "replaced": replaced[-VERSIONS_REMEMBERED:],
         "placed_in": checkpoint.created if state.placed_automatically and not chosen else "",
     }
     return Plan(state, draft, new, changes, uncommitted, ledger.model_copy(update=written))
@@ -66,8 +70,30 @@ def commit_plans(writer: Writer, message: str, plans: Sequence[Plan]) -> None:
     if changes or uncommitted:
         writer.commit(message, _keeping_skips(plans, changes), also=uncommitted)
     for plan in plans:
-        if plan.ledger != plan.state.ledger:
+        if plan.ledger != read_ledger(writer.hub, plan.state.session.key):
             write_ledger(writer.hub, plan.state.session.key, plan.ledger)
+
+
+def _has_right_title(state: SavedState, title: str) -> bool:
+    if title or state.on_disk.given_title:
+        return title == state.on_disk.given_title
+    # Parsing hides a title whose first question was deleted, but the file would still have it.
+    return not state.revisions or without_stale_title(text := decode(state.data or b"")) == text
+
+
+def _marking_left_out(state: SavedState, draft: Draft, reached: Mark) -> list[Change]:
+    """What a person left out beyond the file's mark would come back in a fresh clone."""
+    hub, key = state.catalog.hub, state.session.key
+    if state.session.workspace.needs_consent:
+        return []
+    marked = read_deletions(hub, key).left_out
+    numbers = [
+        number
+        for number, logged in enumerate(draft.logged, 1)
+        if logged.id in draft.left_out
+        and (number in marked or (number > reached.exchanges and logged.id not in draft.withheld))
+    ]
+    return change_deletions(hub, key, left_out=numbers) if numbers != marked else []
 
 
 def _keeping_skips(plans: Sequence[Plan], changes: list[Change]) -> list[Change]:
@@ -90,7 +116,8 @@ def _file_name(state: SavedState, draft: Draft, git: Git) -> str:
     name = file_name(state.session.key, max(kept, default=0) or time.time())
     if not old or not state.is_ours:
         return name
-    if name <= old.file or state.holds(draft) or old.id in catalog.skips or "skip.toml" in catalog.broken:
+    may_be_skipped = old.id in catalog.skips or "skip.toml" in catalog.broken
+    if name <= old.file or may_be_skipped or draft.says_the_same_as(state.on_disk):
         return old.file
     matters = name[:10] != old.date or any(checkpoint.has_between(old.file, name) for checkpoint in catalog.checkpoints)
     return name if matters and not is_published(git, old.path) else old.file

@@ -4,13 +4,15 @@ from dataclasses import dataclass
 from typing import Literal
 
 from memorydash.curation.draft import Draft
-from memorydash.dialog.pairing import Dialog
+from memorydash.dialog.cleaning import Dialog
+from memorydash.dialog.marks import Mark
+from memorydash.dialog.pairing import pair
 from memorydash.dialog.transcript import as_transcript
 from memorydash.hub.document import Exchange
 from memorydash.hub.history import History
 from memorydash.models import SaveState
-from memorydash.saving.outcome import Outcome, outcome_of, why_not_automatic
-from memorydash.saving.reading import dialog_of, read_saved
+from memorydash.saving.outcome import Outcome, outcome_of, shown_title, why_not_automatic
+from memorydash.saving.reading import Reader, dialog_of
 from memorydash.saving.withholding import withheld_in
 from memorydash.workspaces.session import Session
 
@@ -20,7 +22,7 @@ class Row:
     id: str
     number: int
     exchange: Exchange
-    status: Literal["kept", "edited", "summarised", "left-out"]
+    status: Literal["kept", "edited", "cut-short", "summarised", "left-out"]
     reason: str = ""  # why it was withheld, if it was
 
 
@@ -31,13 +33,19 @@ class SavePreview:
     outcome: Outcome  # of the file as it stands
     state: SaveState
 
+    @property
+    def title(self) -> str:
+        return "" if self.state is SaveState.DELETED else shown_title(self.dialog, self.draft)
+
     def rows(self) -> list[Row]:
         draft = self.draft
         kept, summarised = dict(draft.entries), dict(draft.behind_summary.entries)
         rows = []
         for number, logged in enumerate(draft.logged, 1):
             name = logged.id
-            if name in kept:
+            if name in kept and draft.lacks_its_end(name):
+                rows.append(Row(name, number, kept[name], "cut-short"))
+            elif name in kept:
                 same = name in summarised or kept[name][:2] == logged.exchange()[:2]
                 rows.append(Row(name, number, kept[name], "kept" if same else "edited"))
             elif name in summarised and name not in draft.left_out:
@@ -52,17 +60,18 @@ def preview_save(session: Session) -> SavePreview:
     workspace, dialog = session.workspace, dialog_of(session)
     obstacle = SaveState.SUBAGENT if dialog.log.header.subagent else why_not_automatic(workspace)
     if not workspace.hub:
-        draft = Draft(dialog.exchanges, withheld_in(session, dialog))
+        logged = pair(dialog, Mark())
+        draft = Draft(logged, withheld_in(session, dialog.log, logged))
         draft.add_new()
         return SavePreview(dialog, draft, Outcome(SaveState.NO_HUB), obstacle or SaveState.NO_HUB)
 
-    saved = read_saved(session, dialog, History(workspace.git()))
+    saved = Reader(History(workspace.git())).read(session, dialog)
     draft = saved.merged()
     outcome = outcome_of(dialog, draft, saved.saved)
     draft.add_new()
     if saved.deleted:
         state = SaveState.DELETED
-    elif saved.holds(draft) and obstacle is not SaveState.PAUSED:
+    elif draft.says_the_same_as(saved.on_disk) and obstacle is not SaveState.PAUSED:
         state = outcome.state
     else:
         state = obstacle or SaveState.PENDING

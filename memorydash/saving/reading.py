@@ -1,24 +1,31 @@
 """The first step of a save: read all that the hub holds of one session."""
 
-import hashlib
 import os
-from collections.abc import Container, Iterator
-from dataclasses import dataclass, replace
+from collections.abc import Container
+from dataclasses import dataclass, field, replace
 
 from django.utils.translation import gettext as _
 
+from memorydash.curation.alignment import infer_progress
 from memorydash.curation.draft import Draft, Withheld
-from memorydash.curation.merge import merge, needs_history
-from memorydash.dialog.pairing import Dialog, read_dialog
+from memorydash.curation.evidence import REVISIONS_WEIGHED, Evidence, summary_was_edited, weigh
+from memorydash.curation.merge import merge
+from memorydash.dialog.cleaning import Dialog, read_dialog
+from memorydash.dialog.marks import END, Mark, Progress, read_progress
+from memorydash.dialog.pairing import LoggedExchange, pair
 from memorydash.errors import Refusal
 from memorydash.files import decode
+from memorydash.harnesses.registry import Home
 from memorydash.hub.catalog import Catalog, SavedSession
 from memorydash.hub.contents import read_bytes, read_contents
-from memorydash.hub.document import Document, Exchange, parse
-from memorydash.hub.history import History
-from memorydash.hub.ledger import Ledger, read_ledger
-from memorydash.hub.naming import old_plugin_key, session_key
-from memorydash.saving.withholding import ancestors_of, withheld_in
+from memorydash.hub.deletions import Deletions, read_deletions
+from memorydash.hub.document import Document, parse
+from memorydash.hub.history import History, Revision
+from memorydash.hub.ledger import Ledger, digest, read_ledger
+from memorydash.hub.naming import is_old_plugins, key_of, old_plugin_key, session_key
+from memorydash.saving.families import Families
+from memorydash.saving.rehiding import rehidden_evidence, rehidden_ledger
+from memorydash.saving.withholding import withheld_in
 from memorydash.workspaces.session import Session
 
 MODEL_LABEL = " — `"
@@ -30,13 +37,16 @@ class SavedState:
 
     session: Session
     dialog: Dialog
+    logged: list[LoggedExchange]
+    withheld: dict[str, Withheld]
     catalog: Catalog
-    ledger: Ledger
     saved: SavedSession | None
     copies: dict[SavedSession, bytes]  # more than one if an editor saved under the name that it had opened
-    document: Document  # of a deleted session, its last version: that is what a person would bring back
-    earlier: tuple[Document, ...]
-    withheld: dict[str, Withheld]
+    on_disk: Document
+    revisions: list[Revision]  # newest first; empty where the file is just as we left it
+    evidence: Evidence  # of a deleted session, its last version: that is what a person would bring back
+    ledger: Ledger
+    deleted: bool
 
     @property
     def data(self) -> bytes | None:
@@ -45,53 +55,101 @@ class SavedState:
     @property
     def is_ours(self) -> bool:
         """Rather than the old plugin's."""
-        return self.saved is not None and self.saved.file.endswith(f"_{self.session.key}.md")
-
-    @property
-    def deleted(self) -> bool:
-        return not self.saved and (bool(self.ledger.path) or self.document != Document())
+        return self.saved is not None and key_of(self.saved.file) == self.session.key
 
     @property
     def placed_automatically(self) -> bool:
         return not self.saved or self.saved.checkpoint.created == self.ledger.placed_in
 
-    def holds(self, draft: Draft) -> bool:
-        return draft.says_the_same_as(self.document if self.saved else Document())
+    @property
+    def has_uncommitted_edit(self) -> bool:
+        return bool(self.revisions) and self.revisions[0].subject is None and self.evidence.document == self.on_disk
+
+    def has_edited_summary(self) -> bool:
+        summary = self.evidence.document
+        if summary.summarised is None:
+            return False
+        lead = self.evidence.old_buffer.written.lead if self.evidence.old_buffer else self.on_disk.lead
+        return summary_was_edited(self.revisions, lead)
 
     def merged(self) -> Draft:
-        reverted = not self.saved or (len(self.copies) == 1 and digest(self.data) in self.ledger.replaced)
-        logged = self.dialog.exchanges
-        return merge(logged, self.document, self.ledger, self.withheld, earlier=self.earlier, reverted=reverted)
+        lacks_dialog = self.evidence.document.summarised is not None and not self.ledger.behind_summary.seen
+        past = self.revisions[:REVISIONS_WEIGHED] if lacks_dialog else []
+        earlier = [revision.document.changed_by(self.dialog.clean) for revision in past]
+        return merge(self.logged, self.evidence, self.ledger, self.withheld, earlier)
 
 
 def dialog_of(session: Session) -> Dialog:
     return read_dialog(session.read_log(), mask_secrets=session.workspace.settings.mask_secrets)
 
 
-def read_saved(session: Session, dialog: Dialog, history: History, saved_along: Container[str] = ()) -> SavedState:
-    """`saved_along` has the ids of the sessions that go into the same commit."""
-    catalog = session.workspace.catalog()
-    ledger, saved = read_ledger(catalog.hub, session.key), find_saved(catalog, session.id, session.key)
-    names = saved.checkpoint.files_with_key(session.key) or [saved.file] if saved else []
-    copies = {copy: read_bytes(catalog.hub, copy) for name in names if saved and (copy := saved._replace(file=name))}
-    versions = _versions(history, session.id, session.key, dialog)
-    if copies:
-        newest = max(copies, key=lambda copy: os.path.getmtime(copy.path))
-        document = _parse(newest, copies[newest])
-        document = document if newest.file.endswith(f"_{session.key}.md") else _masked(document, dialog)
-    else:
-        document = next(versions, Document())
+@dataclass
+class Reader:
+    """Reads the sessions of one commit, and shares between them what is slow to find out."""
 
-    def was_saved(other: str) -> bool:
-        key = session_key(other, session.home.harness.name)
-        if other in saved_along or read_ledger(catalog.hub, key) != Ledger() or find_saved(catalog, other, key):
-            return True
-        return any(_versions(history, other, key, dialog))
+    history: History
+    saved_along: Container[str] = ()  # the ids of those that the commit already holds
+    _families: dict[Home, Families] = field(default_factory=dict)
 
-    inherited = next((count for other, count in ancestors_of(session, dialog.log) if was_saved(other)), 0)
-    earlier = tuple(versions) if needs_history(document, ledger) else ()
-    withheld = withheld_in(session, dialog, inherited)
-    return SavedState(session, dialog, catalog, ledger, saved, copies, document, earlier, withheld)
+    def read(self, session: Session, dialog: Dialog) -> SavedState:
+        catalog = session.workspace.catalog()
+        saved = find_saved(catalog, session.id, session.key)
+        copies = _copies(catalog, saved)
+        newest = max(copies, key=lambda copy: os.path.getmtime(copy.path), default=None)
+        on_disk = parse(decode(copies[newest])) if newest else Document()
+        ledger, deletions = read_ledger(catalog.hub, session.key), read_deletions(catalog.hub, session.key)
+
+        revisions, evidence = [], Evidence.of(on_disk)
+        if not newest or digest(copies[newest]) != ledger.digest or on_disk.summarised is not None:
+            revisions = self._revisions(session.id, session.key, dialog.log.began)
+            if newest and not (revisions and revisions[0].data == copies[newest]):
+                revisions = [Revision(session.key, None, lambda: copies[newest]), *revisions]
+            evidence = weigh(revisions) if revisions else evidence
+            if newest and revisions[0].document is evidence.document:
+                _require_one_encoding(newest, copies[newest])
+            if self._was_written_off_the_branch(session, dialog, ledger, evidence):
+                ledger = Ledger(left_out=ledger.left_out, set_aside=ledger.set_aside, stops_at=ledger.stops_at)
+        deleted = not saved and bool(ledger.path or revisions or deletions.session_deleted)
+
+        evidence, ledger = rehidden_evidence(evidence, dialog, ledger), rehidden_ledger(ledger, dialog)
+        progress = _progress(dialog, evidence, ledger, deletions, revisions)
+        logged = pair(dialog, progress.only_talk)
+        marked = {one.id for number, one in enumerate(logged, 1) if number in deletions.left_out}
+        ledger = ledger.model_copy(update={"left_out": sorted(marked.union(ledger.left_out))})
+        shared = self._shared_messages(session, dialog, is_first_save=not (saved or deleted or ledger.seen))
+        withheld = withheld_in(session, dialog.log, logged, shared)
+        evidence = replace(evidence, progress=progress)
+        return SavedState(
+            session, dialog, logged, withheld, catalog, saved, copies, on_disk, revisions, evidence, ledger, deleted
+        )
+
+    def _revisions(self, session_id: str, key: str, since: float) -> list[Revision]:
+        found = self.history.revisions([key, theirs := old_plugin_key(session_id)], since)
+        return [*found[key], *(revision for revision in found[theirs] if revision.document.session_id == session_id)]
+
+    def _was_written_off_the_branch(self, session: Session, dialog: Dialog, ledger: Ledger, evidence: Evidence) -> bool:
+        """Then the ledger tells of a file that the hub's own branch has never had."""
+        if not ledger.path or (evidence.progress or Progress()) >= (read_progress(ledger.source) or Progress()):
+            return False
+        elsewhere = self.history.off_the_branch(session.key, dialog.log.began)[:REVISIONS_WEIGHED]
+        return any(digest(revision.data) == ledger.digest for revision in elsewhere)
+
+    def _shared_messages(self, session: Session, dialog: Dialog, *, is_first_save: bool) -> int:
+        """Once a session is saved, its later forks leave the shared part to it."""
+        log, catalog = dialog.log, session.workspace.catalog()
+        families = self._families.setdefault(session.home, Families(session.home))
+
+        def was_saved(other: str) -> bool:
+            key = session_key(other, session.home.harness.name)
+            if other in self.saved_along or find_saved(catalog, other, key):
+                return True
+            ledger = read_ledger(catalog.hub, key)
+            if ledger.path or set(ledger.left_out) - ledger.seen.keys():
+                return True
+            return read_deletions(catalog.hub, key) != Deletions() or bool(self._revisions(other, key, log.began))
+
+        others = families.relatives(log) if is_first_save else families.ancestors(log)
+        return max((families.shared_messages(log, other) for other in others if was_saved(other)), default=0)
 
 
 def find_saved(catalog: Catalog, session_id: str, key: str) -> SavedSession | None:
@@ -101,26 +159,30 @@ def find_saved(catalog: Catalog, session_id: str, key: str) -> SavedSession | No
     return theirs if theirs and read_contents(catalog.hub, theirs).document.session_id == session_id else None
 
 
-def digest(data: bytes | None) -> str:
-    return "" if data is None else hashlib.sha256(data).hexdigest()[:16]
+def _copies(catalog: Catalog, saved: SavedSession | None) -> dict[SavedSession, bytes]:
+    if not saved:
+        return {}
+    key = key_of(saved.file)  # the old plugin's keys collide, so there a namesake is another session
+    names = [saved.file] if is_old_plugins(key) else saved.checkpoint.files_with_key(key)
+    return {copy: read_bytes(catalog.hub, copy) for copy in (saved._replace(file=name) for name in names)}
 
 
-def _parse(saved: SavedSession, data: bytes) -> Document:
-    text = decode(data)
-    if MODEL_LABEL.encode() in data and MODEL_LABEL not in text:
+def _require_one_encoding(saved: SavedSession, data: bytes) -> None:
+    if MODEL_LABEL.encode() in data and MODEL_LABEL not in decode(data):
         raise Refusal(_("%s mixes UTF-8 with another encoding. Save it as UTF-8.") % saved.path, 409)
-    return parse(text)
 
 
-def _masked(document: Document, dialog: Dialog) -> Document:
-    """The old plugin masked nothing. Its files are read as we would have written them."""
-    exchanges = (Exchange(dialog.clean(q), dialog.clean(a), model) for q, a, model in document.exchanges)
-    return replace(document, lead=dialog.clean(document.lead), exchanges=tuple(exchanges))
-
-
-def _versions(history: History, session_id: str, key: str, dialog: Dialog) -> Iterator[Document]:
-    """Newest first."""
-    theirs = old_plugin_key(session_id)
-    ours_and_theirs = history.versions([key, theirs], dialog.log.began)
-    yield from ours_and_theirs[key]
-    yield from (_masked(version, dialog) for version in ours_and_theirs[theirs] if version.session_id == session_id)
+def _progress(
+    dialog: Dialog, evidence: Evidence, ledger: Ledger, deletions: Deletions, revisions: list[Revision]
+) -> Progress:
+    """How far into the log the file has ever got."""
+    marked = read_progress(deletions.source)
+    if marked and not revisions and deletions.session_deleted and not deletions.was_curated and not evidence.progress:
+        marked = marked._replace(reached=Mark())  # the log has just what the file had, so it can all come back
+    recorded = read_progress(ledger.source)
+    if not (evidence.progress or recorded or marked):
+        versions = [revision.document.changed_by(dialog.clean) for revision in revisions[:REVISIONS_WEIGHED]]
+        return infer_progress(pair(dialog, END), versions) if versions else Progress()
+    known = [progress for progress in (evidence.progress, marked, recorded) if progress]
+    reached = max((progress.reached for progress in (evidence.progress, marked) if progress), default=Mark())
+    return Progress(reached, max(progress.only_talk for progress in known))

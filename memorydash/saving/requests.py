@@ -5,9 +5,12 @@ from dataclasses import dataclass
 from django.utils.translation import gettext as _
 
 from memorydash.curation.draft import Draft
+from memorydash.curation.removed import has_removals
 from memorydash.errors import NotFound, Refusal
 from memorydash.hub.catalog import Checkpoint
+from memorydash.hub.ledger import Proposal
 from memorydash.models import SaveState
+from memorydash.saving.outcome import why_not_automatic
 from memorydash.saving.reading import SavedState
 from memorydash.workspaces.workspace import Actor
 
@@ -18,58 +21,83 @@ class SessionDeleted(Refusal):
         super().__init__(message, 409)
 
 
-@dataclass(frozen=True)
-class AddTurns:
+class Request:
+    verb = "save"  # opens the commit's subject
+    revives = False  # a deleted session
+
+    def apply_to(self, state: SavedState, draft: Draft) -> Checkpoint | None:
+        if state.deleted and not self.revives:
+            raise SessionDeleted
+        return self._change(state, draft)
+
+    def _change(self, state: SavedState, draft: Draft) -> Checkpoint | None:
+        raise NotImplementedError
+
+
+class AddTurns(Request):
     """The automatic save."""
 
-    def apply(self, state: SavedState, draft: Draft) -> Checkpoint | None:
-        if state.deleted:
-            raise SessionDeleted
+    def _change(self, state: SavedState, draft: Draft) -> None:
         draft.add_new()
-        return None
 
 
-@dataclass(frozen=True)
-class SaveNow:
+@dataclass
+class SaveNow(Request):
     actor: Actor
     checkpoint: str | None
     summary: str | None
 
-    def apply(self, state: SavedState, draft: Draft) -> Checkpoint | None:
-        if state.deleted and self.actor is not Actor.PERSON:
-            raise SessionDeleted
+    def __post_init__(self) -> None:
+        self.revives = self.actor is Actor.PERSON
+
+    def _change(self, state: SavedState, draft: Draft) -> Checkpoint:
         draft.add_new()
-        if self.summary is None:
+        if self.summary is not None:
+            proposal = Proposal(state.dialog.clean(self.summary), len(draft.logged))
+            # The model has seen the whole session, and may restate what the person kept out of the save.
+            if has_removals(draft) or state.has_edited_summary():
+                draft.proposal = proposal
+            else:
+                draft.summarise(*proposal)
+        elif (self.actor is Actor.PERSON and self.checkpoint is None) or not state.has_edited_summary():
             draft.restore_dialog()
-        else:
-            draft.summarise(state.dialog.clean(self.summary))
         if self.checkpoint is not None or not state.saved:
             return state.catalog.named(self.checkpoint)
         return (state.placed_automatically and state.catalog.current) or state.saved.checkpoint
 
 
-@dataclass(frozen=True)
-class Curate:
+@dataclass
+class DecideSummary(Request):
+    """Accept a summary that was held, in the person's own wording, or discard it."""
+
+    verb = "summary"
+    accepted: str | None
+
+    def _change(self, state: SavedState, draft: Draft) -> None:
+        if not draft.proposal:
+            raise NotFound(_("No summary is waiting."))
+        if self.accepted is not None:
+            draft.summarise(state.dialog.clean(self.accepted), draft.proposal.exchanges)
+        draft.proposal = None
+
+
+@dataclass
+class Curate(Request):
     """Leave one exchange out, or put it back."""
 
     exchange_id: str
     keep: bool
 
-    def apply(self, state: SavedState, draft: Draft) -> Checkpoint | None:
-        if state.deleted:
-            raise SessionDeleted
+    def _change(self, state: SavedState, draft: Draft) -> None:
         if not any(logged.id == self.exchange_id for logged in draft.logged):
             raise NotFound(_("This session has no such exchange."))
         if state.dialog.log.header.subagent:
             raise Refusal(f"{SaveState.SUBAGENT.label}.", 409)
-        if self.keep:
-            if not state.saved:
-                state.session.workspace.require_consent()
-            draft.add_new()
-            draft.put_back(self.exchange_id)
-        else:
+        if not self.keep:
             draft.leave_out(self.exchange_id)
-        return None
-
-
-type Request = AddTurns | SaveNow | Curate
+            return
+        if not state.saved:
+            state.session.workspace.require_consent()
+        if why_not_automatic(state.session.workspace) is not SaveState.OFF:
+            draft.add_new()
+        draft.put_back(self.exchange_id)

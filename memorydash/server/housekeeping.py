@@ -14,6 +14,7 @@ from memorydash.saving.catch_up import catch_up, save_missed
 from memorydash.server.connections import refresh_plugins
 from memorydash.server.life import life
 from memorydash.workspaces import configuration
+from memorydash.workspaces.pauses import copy_into_projects
 
 FIRST_ANSWER_FIRST = 0.25  # seconds left to the request that started the server
 MISSED_AFTER = 20
@@ -27,7 +28,7 @@ def keep_house(idle_exit: float | None) -> None:
 
     if life.ending.wait(FIRST_ANSWER_FIRST):
         return
-    _run(refresh_plugins, scanner, save_missed, lambda: catch_up(life.began))
+    _run(refresh_plugins, copy_into_projects, scanner, save_missed, lambda: catch_up(life.began))
     seconds = 0
     while not life.ending.wait(1):
         _run(_tidy_pool, end_if_idle)

@@ -7,7 +7,7 @@ from django.utils.translation import gettext as _
 from memorydash.errors import NoLog, Refusal
 from memorydash.hub.naming import escape_id
 from memorydash.saving.preview import preview_save, transcript
-from memorydash.saving.save import curate
+from memorydash.saving.save import curate, decide_summary
 from memorydash.web.tab import Tab, done, tab_view
 
 EXCHANGES = 20
@@ -29,6 +29,13 @@ def curate_exchange(tab: Tab) -> HttpResponse:
     keep = tab.posted("keep") == "yes"
     curate(tab.require_session(), tab.posted("id"), keep=keep)
     return done("" if keep else _("Left out. If it was saved before, it stays in the hub's local git history."))
+
+
+@tab_view("POST")
+def summary(tab: Tab) -> HttpResponse:
+    accepted = tab.posted("accept") == "yes"
+    decide_summary(tab.require_session(), tab.posted("summary") if accepted else None)
+    return done(_("The summary has replaced the dialog.") if accepted else _("The summary was discarded."))
 
 
 @tab_view("GET")

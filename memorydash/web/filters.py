@@ -1,6 +1,7 @@
 """Template filters."""
 
 import shlex
+import zlib
 from collections.abc import Sequence
 from datetime import datetime
 from typing import Any
@@ -44,6 +45,12 @@ def markdown(text: str) -> SafeString:
 @register.filter
 def number(value: int) -> str:
     return f"{value:,}"
+
+
+@register.filter
+def checksum(text: str) -> int:
+    """For the id of a field that should keep what is typed in it until this text changes."""
+    return zlib.crc32(text.encode(errors="replace"))
 
 
 @register.filter

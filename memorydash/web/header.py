@@ -8,9 +8,9 @@ from memorydash.saving import setting_up
 from memorydash.saving.save import save
 from memorydash.web.maps import FAILED
 from memorydash.web.tab import Tab, done, tab_view
+from memorydash.workspaces import pausing
 from memorydash.workspaces.checkpoints import create_checkpoint, switch_checkpoint
 from memorydash.workspaces.maps import keep_map
-from memorydash.workspaces.pausing import set_paused
 from memorydash.workspaces.workspace import Actor
 
 
@@ -43,7 +43,7 @@ def save_now(tab: Tab) -> HttpResponse:
 
 @tab_view("POST")
 def pause(tab: Tab) -> HttpResponse:
-    set_paused(tab.workspace, paused=tab.posted("paused") == "yes")
+    (pausing.pause if tab.posted("paused") == "yes" else pausing.resume)(tab.workspace)
     return done()
 
 

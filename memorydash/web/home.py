@@ -12,8 +12,10 @@ from memorydash.checks import examine
 from memorydash.harnesses.registry import Home
 from memorydash.models import Session, Workspace
 from memorydash.saving.import_jobs import jobs, start_import
+from memorydash.saving.titles import refresh_titles
 from memorydash.server import connections
 from memorydash.web.middleware import Request
+from memorydash.workspaces.pausing import is_paused
 from memorydash.workspaces.records import add_workspace, workspace_by_id
 
 WORKSPACES, SESSIONS = 10, 15
@@ -24,13 +26,17 @@ def page(request: Request) -> HttpResponse:
     projects = Workspace.objects.annotate(count=Count("sessions"), last=Max("sessions__active")).order_by(
         "-last", "path"
     )
-    sessions = Session.objects.select_related("workspace").order_by("-active", "id")
+    shown = Paginator(projects, WORKSPACES).get_page(request.GET.get("workspaces"))
+    recent = Session.objects.select_related("workspace").order_by("-active", "id")
+    sessions = Paginator(recent, SESSIONS).get_page(request.GET.get("page"))
+    refresh_titles(sessions)
     context = {
         "homes": connections.connected_homes(),
         "harness_home": Home.of(),
         "harness_found": Home.of().harness.is_installed(),
-        "workspaces": Paginator(projects, WORKSPACES).get_page(request.GET.get("workspaces")),
-        "sessions": Paginator(sessions, SESSIONS).get_page(request.GET.get("page")),
+        "workspaces": shown,
+        "paused": [record for record in shown if is_paused(record.path)],
+        "sessions": sessions,
     }
     return render(request, "home.html#sessions" if request.htmx else "home.html", context)
 

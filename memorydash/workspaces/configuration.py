@@ -1,7 +1,6 @@
 """The settings in force. They are cached, and every change, from any process, applies at once."""
 
 import copy
-import time
 from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
 from pathlib import Path
@@ -16,13 +15,13 @@ from memorydash.files import Stamp, stamp
 from memorydash.models import OVERRIDABLE, Configuration, Origin, Pause, Workspace
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Snapshot:
     """Shared between threads: change a copy from the database, never these rows."""
 
     configuration: Configuration
     workspaces: dict[str, Workspace]
-    pauses: list[Pause]
+    pause_copies: list[Pause]
     _effective: dict[int | None, Configuration] = field(default_factory=dict)
 
     @cached_property
@@ -57,15 +56,7 @@ def _marker() -> str:
     return f"{settings.STATE_DIR}/settings.changed"
 
 
-@receiver([post_save, post_delete], sender=Workspace)
-def _track_pauses(instance: Workspace, **_rest: Any) -> None:
-    """Here, so that pausing in the admin and in the tab are the same thing."""
-    paused = set(Workspace.objects.filter(paused=True).values_list("path", flat=True))
-    Pause.objects.filter(end=None).exclude(path__in=paused).update(end=time.time())
-    if instance.path in paused:
-        Pause.objects.get_or_create(path=instance.path, end=None, defaults={"start": time.time()})
-
-
+@receiver([post_save, post_delete], sender=Pause)
 @receiver([post_save, post_delete], sender=Workspace)
 @receiver([post_save, post_delete], sender=Configuration)
 @receiver([post_save, post_delete], sender=Origin)

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -9,18 +10,21 @@ from django.utils.translation import gettext as _
 
 from memorydash import models
 from memorydash.dialog.messages import Log
-from memorydash.errors import NoLog, NotFound
+from memorydash.errors import NoLog, NotFound, Refusal
 from memorydash.harnesses.registry import Home
+from memorydash.hub.ledger import saved_at
 from memorydash.hub.naming import session_key
 from memorydash.workspaces.homes import known_homes
 from memorydash.workspaces.workspace import Workspace, find_workspace
+
+DEEPEST_SUBAGENT = 10
 
 
 @dataclass(frozen=True)
 class Session:
     id: str
     home: Home
-    cwd: str
+    cwd: str  # where it began
     workspace: Workspace
     log_path: Path | None  # None before its first prompt
 
@@ -28,6 +32,12 @@ class Session:
     def key(self) -> str:
         """The end of its file's name in the hub."""
         return session_key(self.id, self.home.harness.name)
+
+    @property
+    def takes_memory(self) -> bool:
+        with suppress(Refusal, OSError):
+            return self.read_log().header.takes_memory
+        return True
 
     def read_log(self) -> Log:
         if not self.log_path:
@@ -37,12 +47,17 @@ class Session:
 
 
 def find_session(session_id: str, cwd: str, home: Home, asked_hub: str = "", *, fallback: str = "") -> Session:
-    """A folder that has gone, such as a removed worktree, leads to the workspace it was last seen in."""
-    folder = cwd
-    if not os.path.isdir(cwd):
-        known = models.Workspace.objects.filter(sessions__id=session_id, sessions__cwd=cwd).first()
-        folder = next(filter(os.path.isdir, [known.path if known else "", fallback]), cwd)
-    return Session(session_id, home, cwd, find_workspace(folder, home, asked_hub), home.find_log(session_id))
+    """A session stays with the workspace in which it began, wherever the model has gone since.
+    `cwd` counts until something has been said, and `fallback` if every other folder has gone."""
+    path = home.find_log(session_id)
+    began, *later = _folders_of(path, home) or [cwd]
+    folder = _saved_in([began, *later], session_key(session_id, home.harness.name), home, asked_hub) if later else began
+    workspace_folder = folder
+    if not os.path.isdir(folder):  # such as a removed worktree, or a project that was moved
+        known = models.Workspace.objects.filter(sessions__id=session_id).values_list("path", flat=True)
+        candidates = [*known, *([] if cwd in later else [cwd]), fallback]
+        workspace_folder = next(filter(os.path.isdir, candidates), folder)
+    return Session(session_id, home, folder, find_workspace(workspace_folder, home, asked_hub), path)
 
 
 def recorded_session(record: models.Session, *, fallback: str = "") -> Session:
@@ -56,3 +71,29 @@ def session_by_id(session_id: str, homes: Sequence[Home] = (), *, fallback: str 
         if path := home.find_log(session_id):
             return find_session(session_id, home.harness.read_log(path).cwd, home, fallback=fallback)
     raise NotFound(_("There is no session “%s”.") % session_id[:200])
+
+
+def _folders_of(path: Path | None, home: Home) -> list[str]:
+    """Where things were said. A subagent goes with the session that started it."""
+    folders: list[str] = []
+    for _depth in range(DEEPEST_SUBAGENT):
+        if not path:
+            break
+        try:
+            log = home.harness.read_log(path)
+        except (Refusal, OSError):  # the save will say why
+            with suppress(Refusal, OSError):
+                folders = [home.harness.read_header(path).cwd]
+            break
+        folders, path = log.folders or folders, home.find_log(log.header.parent) if log.header.subagent else None
+    return [folder for folder in folders if os.path.isabs(folder) and "\0" not in folder]
+
+
+def _saved_in(folders: list[str], key: str, home: Home, asked_hub: str) -> str:
+    """Format 1 saved a session wherever it went, and such a session stays where it was saved last."""
+
+    def last_saved(folder: str) -> float:
+        hub = find_workspace(folder, home, asked_hub).hub if os.path.isdir(folder) else None
+        return saved_at(hub, key) if hub else 0
+
+    return max(folders, key=last_saved)

@@ -16,6 +16,7 @@ from memorydash.hub.discovery import find_project, named_hub
 from memorydash.hub.git import Git
 from memorydash.hub.writer import Writer, writing
 from memorydash.workspaces import configuration
+from memorydash.workspaces.pauses import Pauses, pauses_of
 
 
 class Actor(Enum):
@@ -37,12 +38,11 @@ class Workspace:
     hub: Path | None
     hub_problem: str
     needs_consent: bool  # the hub serves other projects too, and the user has not agreed to that
-    paused_by: tuple[str, ...]  # this workspace, or ones around it
-    pauses: tuple[tuple[float, float], ...]
+    pauses: Pauses  # past and present, of this workspace and those around it
 
     @property
     def paused(self) -> bool:
-        return bool(self.paused_by)
+        return any(pause.ended is None for _folder, pause in self.pauses)
 
     def require_hub(self) -> Path:
         if not self.hub:
@@ -85,7 +85,7 @@ def find_workspace(folder: str, home: Home, asked_hub: str = "") -> Workspace:
     rows = snapshot.workspaces
     own = [rows[path] for path in project.folders if path in rows]
     above = (rows[path] for path in project.enclosing if path in rows)
-    own += [row for row in above if row.paused or row.hub_path or row.notes_folder]
+    own += [row for row in above if row.hub_path or row.notes_folder]
     record = own[0] if own else models.Workspace(path=str(project.root))
 
     if asked_hub or record.hub_path:
@@ -94,7 +94,6 @@ def find_workspace(folder: str, home: Home, asked_hub: str = "") -> Workspace:
     else:
         hub, problem = project.hub, project.problem
         needs_consent = bool(hub) and project.shared and record.agreed_hub != str(hub)
-    around = (folder, *project.folders, *project.enclosing)
     return Workspace(
         record=record,
         settings=snapshot.for_workspace(record),
@@ -105,6 +104,5 @@ def find_workspace(folder: str, home: Home, asked_hub: str = "") -> Workspace:
         hub=hub,
         hub_problem=problem,
         needs_consent=needs_consent,
-        paused_by=tuple(row.path for row in own if row.paused),
-        pauses=tuple((pause.start, pause.end or float("inf")) for pause in snapshot.pauses if pause.path in around),
+        pauses=pauses_of(project.around),
     )

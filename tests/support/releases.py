@@ -19,6 +19,8 @@ def restore(name, folder):
         run("git", "init", "-q", hub)
         run("git", "fast-import", "--quiet", cwd=hub, stdin=history)
         run("git", "reset", "-q", "--hard", cwd=hub)
+    for path in recording["folders"]:
+        (folder / path).mkdir(parents=True, exist_ok=True)
     for path, text in recording["files"].items():
         (folder / path).parent.mkdir(parents=True, exist_ok=True)
         (folder / path).write_text(text)

@@ -1,6 +1,6 @@
 """DeepSeek Harness, behind the protocol."""
 
-from memorydash.harnesses.dsh import homes, install, log, old_plugins
+from memorydash.harnesses.dsh import homes, install, log, old_plugins, survey
 
 
 class Dsh:
@@ -13,6 +13,8 @@ class Dsh:
     list_logs = staticmethod(homes.list_logs)
     read_header = staticmethod(log.read_header)
     read_log = staticmethod(log.read_log)
+    list_forks = staticmethod(survey.list_forks)
+    problems = staticmethod(survey.problems)
     connect = staticmethod(install.connect)
     disconnect = staticmethod(install.disconnect)
     is_connected = staticmethod(install.is_connected)

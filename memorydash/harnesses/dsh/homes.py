@@ -26,16 +26,19 @@ def is_installed() -> bool:
 def find_log(home: str, session_id: str) -> Path | None:
     """A project folder's name is lossy and the session may have moved, so look in all of them."""
     name = escape_id(session_id)
-    logs = (_newest_log(f"{project}/{name}") for project in _folders(f"{home}/sessions"))
+    logs = (newest_log(f"{project}/{name}") for project in _folders(f"{home}/sessions"))
     return max(filter(None, logs), key=os.path.getmtime, default=None)
 
 
 def list_logs(home: str) -> Iterator[LogFile]:
-    folders = (session for project in _folders(f"{home}/sessions") for session in _folders(project))
-    return (LogFile(unescape_id(path.parent.name), path) for path in map(_newest_log, folders) if path)
+    return (LogFile(unescape_id(path.parent.name), path) for path in map(newest_log, session_folders(home)) if path)
 
 
-def _newest_log(folder: str) -> Path | None:
+def session_folders(home: str) -> Iterator[str]:
+    return (session for project in _folders(f"{home}/sessions") for session in _folders(project))
+
+
+def newest_log(folder: str) -> Path | None:
     """A migration leaves the older format beside the newer."""
     with suppress(OSError):
         if names := [(int(found[1] or 0), found[0]) for found in map(LOG_NAME.fullmatch, os.listdir(folder)) if found]:

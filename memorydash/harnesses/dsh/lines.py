@@ -35,8 +35,9 @@ class Position:
 class NewLines:
     """Iterate once; `end` is then where the next read starts."""
 
-    def __init__(self, file: BinaryIO, start: Position, *, packed: bool) -> None:
+    def __init__(self, file: BinaryIO, start: Position, *, packed: bool, stop: int | None = None) -> None:
         self.file, self.start, self.packed = file, start, packed
+        self.stop = sys.maxsize if stop is None else stop  # the offset beyond which nothing is read
         self.end = start
 
     def __iter__(self) -> Iterator[bytes]:
@@ -65,7 +66,7 @@ class NewLines:
     def _extent(self) -> tuple[int, int]:
         """The end of the last whole frame, and the bytes up to it. Known first, so that refusal is quick."""
         if not self.packed:
-            end = os.fstat(self.file.fileno()).st_size
+            end = min(os.fstat(self.file.fileno()).st_size, self.stop)
             return end, self._within_limit(end - self.start.offset)
         end = self.file.seek(self.start.offset)
         size = running = 0
@@ -76,6 +77,8 @@ class NewLines:
             except zstd.ZstdError as error:
                 raise Unreadable(f"it is corrupt after byte {end}") from error
             data = frame.unused_data
+            if frame.eof and self.file.tell() - len(data) > self.stop:
+                break
             if frame.eof:
                 end, size, frame = self.file.tell() - len(data), running, zstd.ZstdDecompressor()
         return end, size

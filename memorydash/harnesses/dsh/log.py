@@ -15,8 +15,10 @@ from memorydash.dialog.messages import Header, Log, Message
 from memorydash.errors import Refusal
 from memorydash.files import Stamp, stamp
 from memorydash.harnesses.dsh.lines import NewLines, Position, Unreadable, first_line
+from memorydash.harnesses.dsh.tasks import task_of
 
 NEWEST_FORMAT = 4
+FIRST_FORMAT_WITH_MEMORY = 3  # upgrading from an older one fails on a message of ours
 LARGEST_DIALOG = 64 * 1024**2
 LAST_MOMENT = 250e9  # seconds; later ones have no date
 CACHED_CHARACTERS = 1_000_000  # a larger log counts as a quarter of this, so that it is still kept
@@ -42,19 +44,22 @@ def read_header(path: Path) -> Header:
         return _header(json.loads(first_line(file, packed=path.suffix == ".zstd")))
 
 
-def read_log(path: Path) -> Log:
+def read_log(path: Path, size: int | None = None) -> Log:
+    if size is not None:
+        return _read_on(path, None, None, size).log
     now = stamp(path)
     return _logs.get(path, lambda known: known.stamp == now, lambda known: _read_on(path, known, now)).log
 
 
-def _read_on(path: Path, known: _Progress | None, now: Stamp | None) -> _Progress:
+def _read_on(path: Path, known: _Progress | None, now: Stamp | None, size: int | None = None) -> _Progress:
     with _opened(path) as file:
         if known and _only_grew(known, now, file):
-            log, position = replace(known.log, messages=known.log.messages.copy()), known.position
+            log = replace(known.log, messages=known.log.messages.copy(), folders=known.log.folders.copy())
+            position = known.position
         else:
             header = read_header(path)
             log, position = Log(header, header.cwd), Position()
-        lines = NewLines(file, position, packed=path.suffix == ".zstd")
+        lines = NewLines(file, position, packed=path.suffix == ".zstd", stop=size)
         for line in lines:
             _take(log, json.loads(line))
         log.size = now[1] if now else 0
@@ -91,7 +96,8 @@ def _header(row: dict[str, Any]) -> Header:
     if row["version"] > NEWEST_FORMAT:
         raise Unreadable(f"its format, v{row['version']}, is newer than this memorydash knows, so upgrade it")
     parent, subagent = str(row.get("parentSession") or ""), row.get("origin") == "subagent"
-    return Header(str(row["id"]), str(row.get("cwd") or ""), _seconds(row.get("createdAt")), parent, subagent)
+    created, takes_memory = _seconds(row.get("createdAt")), row["version"] >= FIRST_FORMAT_WITH_MEMORY
+    return Header(str(row["id"]), str(row.get("cwd") or ""), created, parent, subagent, takes_memory)
 
 
 def _take(log: Log, event: dict[str, Any]) -> None:
@@ -102,6 +108,8 @@ def _take(log: Log, event: dict[str, Any]) -> None:
         case "user/message" if appended and data.get("source", {}).get("kind") == "user":
             attachments = tuple(_attachment(b) for b in data["content"] if b["type"] in ("image", "file"))
             _add(log, Message(True, _text(data), _seconds(event.get("time")), log.cwd, None, attachments))
+        case "user/message" if appended and (task := task_of(data.get("source", {}), _text(data))):
+            _add(log, Message(True, task, _seconds(event.get("time")), log.cwd, is_talk=False))
         case "assistant/message" if appended:
             if usage := data.get("usage"):
                 parts = ("inputTokens", "cacheReadTokens", "cacheWriteTokens")
@@ -125,6 +133,8 @@ def _take(log: Log, event: dict[str, Any]) -> None:
 def _add(log: Log, message: Message) -> None:
     if message.text.strip() or message.attachments:
         log.messages.append(message)
+        if message.cwd not in log.folders:
+            log.folders.append(message.cwd)
         log.characters += len(message.text) + 200
         if log.characters > LARGEST_DIALOG:
             raise Unreadable("its dialog is over 64 million characters")

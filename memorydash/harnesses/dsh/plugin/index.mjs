@@ -15,9 +15,12 @@ const SAVE_WAIT_MS = 3500
 const TAB_MS = 15_000
 const TOOL_MS = 300_000
 const PROMPT_ENDS = 20_000
+const FIRST_FORMAT_WITH_MEMORY = 3
 
 const message = (kind, text) => ({ id: randomUUID(), role: 'user', content: [{ type: 'text', text }], source: { kind, form: 'recall' } })
-const typed = messages => messages.filter(m => m.source?.kind === 'user')
+const typed = messages => messages.filter(m => ['user', 'goal', 'schedule'].includes(m.source?.kind))
+// A message of ours would keep an older log from opening after the harness is upgraded.
+const takesMemory = session => session.header.version >= FIRST_FORMAT_WITH_MEMORY
 const atMost = (ms, promises) => Promise.race([Promise.allSettled(promises), sleep(ms, undefined, { ref: false })])
 
 function promptOf(messages) {
@@ -71,7 +74,7 @@ export function apply(ctx) {
   ctx.on('agent/pre-step', async ({ agent, step, signal }, next) => {
     const decision = await next()
     // Adding to an empty first step would itself cause a model request.
-    if (decision.kind !== 'enter' || (step === 1 && !decision.messages.length)) return decision
+    if (decision.kind !== 'enter' || (step === 1 && !decision.messages.length) || !takesMemory(agent.session)) return decision
     try {
       const text = await memoryFor(agent.session, decision.messages, signal)
       return text ? { ...decision, messages: [message(MEMORY, text), ...decision.messages] } : decision
@@ -113,6 +116,7 @@ export function apply(ctx) {
       async execute(args, exec) {
         const { text, context } = await ask(`/tools/${tool.name}`, exec.agent.session, { arguments: args }, exec.signal)
         // A long tool result loses its middle; added context arrives whole.
+        if (context && !takesMemory(exec.agent.session)) return `${text}\n\n${context}`
         if (context) exec.deferContext(message(LOADED, context))
         return text
       },

@@ -1,0 +1,103 @@
+"""Decides, from a file's revisions, which changes were a person's.
+
+Missing is not deleted. A full disk can cut a file short, an editor can write back an old buffer, and mh
+commits either along with whatever it does next. None of those is a person's word on the text that is gone.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import takewhile
+
+from memorydash.dialog.marks import Progress, read_progress
+from memorydash.hub.document import Document
+from memorydash.hub.history import Revision
+
+REVISIONS_WEIGHED = 50
+DISK_BLOCK = 4096
+
+
+@dataclass(frozen=True)
+class OldBuffer:
+    """An earlier version that was written back, perhaps with edits."""
+
+    opened: Document | None  # None if git no longer has it
+    written: Document
+
+
+@dataclass(frozen=True)
+class Evidence:
+    document: Document  # the newest version that can be trusted
+    progress: Progress | None  # beyond the document's own if a person has undone a save
+    old_buffer: OldBuffer | None = None
+
+    @classmethod
+    def of(cls, document: Document) -> "Evidence":
+        return cls(document, read_progress(document.source))
+
+
+def weigh(revisions: Sequence[Revision]) -> Evidence:
+    """Replays what has happened to the file since our last save. `revisions` is newest first."""
+    recent = revisions[:REVISIONS_WEIGHED]
+    start = next((number for number, revision in enumerate(recent) if revision.is_our_save), len(recent) - 1)
+    trusted, evidence = recent[start], Evidence.of(recent[start].document)
+    doubted: list[Revision] = []
+    for number in reversed(range(start)):
+        revision = recent[number]
+        if not revision.is_deliberate and _is_cut_short(revision.data, trusted.data):
+            doubted.append(revision)
+            continue
+        earlier = [one for one in revisions[number + 1 : number + REVISIONS_WEIGHED] if one not in doubted]
+        opened = trusted.document if revision.is_deliberate else _opened_from(revision, trusted, earlier, evidence)
+        if opened is trusted.document:
+            trusted, evidence = revision, _followed_by(evidence, revision.document)
+        else:
+            doubted.append(revision)
+            evidence = Evidence(evidence.document, evidence.progress, OldBuffer(opened, revision.document))
+    return evidence
+
+
+def summary_was_edited(revisions: Sequence[Revision], summary: str) -> bool:
+    """Whether the summary got these words from anything but a save of ours."""
+    return any(
+        not revision.is_our_save
+        and revision.document.lead == summary
+        and not (before and before.document.lead == summary)
+        for revision, before in zip(revisions, [*revisions[1:], None], strict=False)
+    )
+
+
+def _followed_by(evidence: Evidence, document: Document) -> Evidence:
+    progress = read_progress(document.source)
+    # Undoing a summary deletes nothing, though the save that wrote it may also have added exchanges.
+    summary_undone = evidence.document.summarised is not None and document.summarised is None
+    reached = [progress] if summary_undone else [progress, evidence.progress]
+    return Evidence(document, max(filter(None, reached), default=None))
+
+
+def _is_cut_short(data: bytes, whole: bytes) -> bool:
+    """A person who deletes the end of a file stops at the end of a line."""
+    if len(data) % DISK_BLOCK == 0 and not data.endswith(b"\n"):
+        return True
+    ends_in_mid_line = not data.endswith(b"\n") and whole[len(data) : len(data) + 1] not in (b"", b"\r", b"\n")
+    return whole.startswith(data) and (ends_in_mid_line or len(data) % DISK_BLOCK == 0 < len(whole) - len(data))
+
+
+def _opened_from(
+    revision: Revision, trusted: Revision, earlier: Sequence[Revision], evidence: Evidence
+) -> Document | None:
+    """The version that this one was made from: of those that had got as far into the log, the most alike."""
+    document = revision.document
+    progress, latest = read_progress(document.source), read_progress(trusted.document.source)
+    if not progress or not latest or progress > latest:
+        return trusted.document
+    if progress == latest and revision.edits_an_exchange and not evidence.old_buffer:
+        return trusted.document
+    versions = (one.document for one in (trusted, *earlier))
+    not_older = takewhile(lambda version: (read_progress(version.source) or Progress()) >= progress, versions)
+    peers = (version for version in not_older if version.source == document.source)
+    return min(peers, key=lambda version: _differences(version, document), default=None)
+
+
+def _differences(one: Document, other: Document) -> int:
+    lengths = abs(len(one.exchanges) - len(other.exchanges))  # for exchanges that are alike
+    return max(len(set(one.exchanges) ^ set(other.exchanges)), lengths) + (one.lead != other.lead)

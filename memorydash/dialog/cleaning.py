@@ -1,0 +1,74 @@
+"""Makes a log's messages safe to store: masked, bounded, and in a form that mh parses back."""
+
+import hashlib
+from dataclasses import dataclass, replace
+
+from memorydash.caching import Cache
+from memorydash.dialog.masking import hide, mask
+from memorydash.dialog.messages import Log, Message
+from memorydash.dialog.pasted import without_frames
+from memorydash.hub.normalise import normalise, storable
+
+CACHED_CHARACTERS = 1_000_000
+LONGEST_MESSAGE = 1024**2
+INTERRUPTED = "[interrupted]"
+
+
+@dataclass(frozen=True)
+class Dialog:
+    log: Log
+    mask_secrets: bool
+    messages: tuple[Message, ...] = ()  # the log's, cleaned
+    digests: tuple[str, ...] = ()  # of each prompt as it was typed
+    hidden: tuple[str, ...] = ()  # the values that are masked wherever they occur in this session
+
+    def clean(self, text: str) -> str:
+        """Other text about this session, such as a summary, treated as its messages were."""
+        return _clean(text, list(self.hidden), self.mask_secrets)
+
+    def hide(self, text: str) -> str:
+        """For text that was cleaned before the session revealed all that is secret in it."""
+        return hide(text, list(self.hidden))
+
+
+_dialogs: Cache[tuple[str, bool], Dialog] = Cache(
+    CACHED_CHARACTERS, lambda dialog: min(dialog.log.characters + 2000, CACHED_CHARACTERS // 4)
+)
+
+
+def read_dialog(log: Log, *, mask_secrets: bool) -> Dialog:
+    def clean_new_messages(known: Dialog | None) -> Dialog:
+        if known and log.messages[: len(known.messages)] == known.log.messages:
+            return _continued(replace(known, log=log))
+        return _continued(Dialog(log, mask_secrets))
+
+    return _dialogs.get((log.header.id, mask_secrets), lambda known: known.log is log, clean_new_messages)
+
+
+def _continued(dialog: Dialog) -> Dialog:
+    messages, digests, hidden = list(dialog.messages), list(dialog.digests), list(dialog.hidden)
+    outdated = 0  # how many messages were cleaned before the newest hidden value was known
+    for raw in dialog.log.messages[len(messages) :]:
+        count = len(hidden)
+        messages.append(_clean_message(raw, hidden, dialog.mask_secrets))
+        digests.append(hashlib.sha256(raw.text.encode(errors="replace")).hexdigest()[:12] if raw.from_user else "")
+        outdated = len(messages) if len(hidden) > count else outdated
+    messages[:outdated] = [replace(message, text=hide(message.text, hidden)) for message in messages[:outdated]]
+    return replace(dialog, messages=tuple(messages), digests=tuple(digests), hidden=tuple(hidden))
+
+
+def _clean_message(raw: Message, hidden: list[str], mask_secrets: bool) -> Message:
+    text = without_frames(raw.text) if raw.from_user else raw.text
+    parts = [*(_clean(part, hidden, mask_secrets) for part in (text, *raw.attachments)), raw.interrupted * INTERRUPTED]
+    return replace(raw, text="\n\n".join(filter(None, parts)))
+
+
+def _clean(text: str, hidden: list[str], mask_secrets: bool) -> str:
+    # Masked before it is shortened, or a cut could leave half a secret that no rule knows.
+    data = mask(storable(text), hidden, secrets=mask_secrets).encode()
+    if len(data) <= LONGEST_MESSAGE:
+        return normalise(data.decode())
+    keep = LONGEST_MESSAGE // 2 - 1024
+    head, tail = data[:keep].decode(errors="ignore"), data[-keep:].decode(errors="ignore")
+    cut = len(data) - len(head.encode()) - len(tail.encode())
+    return normalise(f"{head}\n\n[shortened by {cut:,} bytes]\n\n{tail}")

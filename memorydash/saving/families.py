@@ -1,0 +1,56 @@
+"""Forks share the start of their logs. That part is saved once, by whichever of them is saved first."""
+
+from collections.abc import Iterator
+from functools import cached_property
+from itertools import takewhile
+
+from memorydash.dialog.messages import Log
+from memorydash.errors import Refusal
+from memorydash.harnesses.registry import Home
+
+
+class Families:
+    """The forks in one harness home."""
+
+    def __init__(self, home: Home) -> None:
+        self.home = home
+
+    def ancestors(self, log: Log) -> list[str]:
+        return list(self._line(log.header.parent)) if log.header.parent else []
+
+    def relatives(self, log: Log) -> list[str]:
+        """Its ancestors, and every other fork of the first of them."""
+        ancestors = self.ancestors(log)
+        founder = ancestors[-1] if ancestors else log.header.id
+        forks = self._by_founder.get(founder, [])
+        return [name for name in dict.fromkeys([*ancestors, *forks]) if name != log.header.id]
+
+    def shared_messages(self, log: Log, relative: str) -> int:
+        """With the relative's log gone or damaged, all that this one inherited."""
+        try:
+            other = self.home.harness.read_log(path) if (path := self.home.find_log(relative)) else None
+        except (Refusal, OSError):
+            other = None
+        if not other:
+            return log.inherited
+        pairs = zip(log.messages, other.messages, strict=False)
+        alike = sum(1 for _ in takewhile(lambda pair: pair[0].fingerprint == pair[1].fingerprint, pairs))
+        return min(alike, max(log.inherited, other.inherited))
+
+    @cached_property
+    def _parents(self) -> dict[str, str]:
+        return self.home.harness.list_forks(self.home.path)
+
+    @cached_property
+    def _by_founder(self) -> dict[str, list[str]]:
+        families: dict[str, list[str]] = {}
+        for fork in self._parents:
+            families.setdefault(list(self._line(fork))[-1], []).append(fork)
+        return families
+
+    def _line(self, name: str) -> Iterator[str]:
+        met = set()
+        while name and name not in met:
+            yield name
+            met.add(name)
+            name = self._parents.get(name, "")

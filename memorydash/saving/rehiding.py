@@ -1,0 +1,39 @@
+"""Masks, in what was saved earlier, the values that the session has since revealed to be secret."""
+
+from dataclasses import replace
+
+from memorydash.curation.evidence import Evidence, OldBuffer
+from memorydash.dialog.cleaning import Dialog
+from memorydash.dialog.marks import WRITTEN
+from memorydash.hub.document import Document
+from memorydash.hub.ledger import BehindSummary, Entry, Ledger
+
+
+def rehidden_evidence(evidence: Evidence, dialog: Dialog, ledger: Ledger) -> Evidence:
+    def rehidden(document: Document) -> Document:
+        if not WRITTEN.fullmatch(document.source):  # masked by older rules, or not at all
+            return document.changed_by(dialog.clean)
+        # Only when there is a new value, so that a person can undo a mask that was wrong.
+        return document.changed_by(dialog.hide) if ledger.hidden != len(dialog.hidden) else document
+
+    if buffer := evidence.old_buffer:
+        opened = buffer.opened and buffer.opened.changed_by(dialog.hide)
+        buffer = OldBuffer(opened, buffer.written.changed_by(dialog.hide))
+    return replace(evidence, document=rehidden(evidence.document), old_buffer=buffer)
+
+
+def rehidden_ledger(ledger: Ledger, dialog: Dialog) -> Ledger:
+    if ledger.hidden == len(dialog.hidden):
+        return ledger
+    behind, proposal = ledger.behind_summary, ledger.proposal
+    changes = {
+        "hidden": len(dialog.hidden),
+        "set_aside": {name: exchange.changed_by(dialog.hide) for name, exchange in ledger.set_aside.items()},
+        "behind_summary": BehindSummary(
+            entries=[Entry(name, exchange.changed_by(dialog.hide)) for name, exchange in behind.entries],
+            seen=behind.seen,
+            lead=dialog.hide(behind.lead),
+        ),
+        "proposal": proposal and proposal._replace(summary=dialog.hide(proposal.summary)),
+    }
+    return ledger.model_copy(update=changes)
