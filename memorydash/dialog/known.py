@@ -18,7 +18,7 @@ MARKERS = {kind: marker for marker, kind in KINDS.items()}
 UNMISTAKABLE = 10
 # Longer values are kept in pieces, which bounds the work at any one place in a text.
 PIECE = re.compile(r"[^\0\n]{1,300}")
-SPACED_LETTER = re.compile(rf"[^\W_{UNSPACED}]")
+TWO_LETTERS = re.compile(rf"[^\W_{UNSPACED}]{{2}}")
 # Searching for each value in turn is quickest up to about this many. Whole batches of them are indexed.
 BATCH = 128
 HEAD_WIDTHS = (12, 4, 2)
@@ -48,9 +48,11 @@ def hide(text: str, known: list[str]) -> str:
             taken[start:end] = b"\1" * (end - start)
         spans = []
         for number, start, end in found:
-            if taken.find(1, start, end) < 0:
+            marker = MARKERS[known[number][0]]
+            is_whole = not (_splits_word(text, start, taken) or _splits_word(text, end, taken))
+            if (is_whole or (marker == SECRET and end - start >= UNMISTAKABLE)) and taken.find(1, start, end) < 0:
                 taken[start:end] = b"\1" * (end - start)
-                spans.append(((start, end), MARKERS[known[number][0]]))
+                spans.append(((start, end), marker))
         if not spans:
             break
         text = replace_spans(text, spans)
@@ -63,18 +65,15 @@ def _searchable(text: str) -> str:
 
 def _occurrences(text: str, known: list[str]) -> Iterator[Occurrence]:
     indexed = len(known) - len(known) % BATCH
-    candidates = list(_look_up(text, tuple(known[:indexed]))) if indexed else []
+    if indexed:
+        yield from _look_up(text, tuple(known[:indexed]))
     for number in range(indexed, len(known)):
         if (value := known[number][1:]) in text:
-            candidates += [(number, start, start + len(value)) for start in places(text, value)]
-    for number, start, end in candidates:
-        is_unmistakable = known[number][0] == KINDS[SECRET] and end - start >= UNMISTAKABLE
-        if is_unmistakable or not (_is_inside_word(text, start) or _is_inside_word(text, end)):
-            yield number, start, end
+            yield from ((number, start, start + len(value)) for start in places(text, value))
 
 
-def _is_inside_word(text: str, position: int) -> bool:
-    return bool(position and SPACED_LETTER.match(text, position - 1) and SPACED_LETTER.match(text, position))
+def _splits_word(text: str, position: int, taken: bytearray) -> bool:
+    return bool(position and TWO_LETTERS.match(text, position - 1)) and not (taken[position - 1] or taken[position])
 
 
 def _look_up(text: str, entries: tuple[str, ...]) -> Iterator[Occurrence]:

@@ -7,7 +7,7 @@ from memorydash.dialog.secrets.randomness import UUID, looks_random
 
 PLACEHOLDER = re.compile(
     # A template's slot, a variable, or something left out.
-    r"[$%#@]?[{<(\[].*|%\w+%?|(?-i:[A-Z]+(?:_[A-Z]+)+|\$[A-Z_][A-Z_\d]*|\$[a-z_]+(?:[A-Z][a-z]+)*\d?)"
+    r"[$%#@]?[{<(\[].*|%\w+%?|(?:%[sd]\W*)+|(?-i:[A-Z]+(?:_[A-Z]+)+|\$[A-Z_][A-Z_\d]*|\$[a-z_]+(?:[A-Z][a-z]+)*\d?)"
     r"|[*x.…•#_=-]+|.*(?:\.\.\.|\*\*\*|xxxx).*"
     # An example's stand-in.
     r"|(?:your|insert|enter|replace)(?:[_ -].*|.*(?:key|token|secret|password|here))|.*[_-]here"
@@ -30,7 +30,7 @@ NO_PASSWORD = frozenset(
 # A call, a lookup, an attribute or a path. Names end in a digit at most, where secrets are full of them.
 NAME = r"[A-Za-z_]+(?:\d{1,2}[a-z_]{3,})?\d?"
 CODE = re.compile(
-    rf"[&*!$@]?(?:[a-z]+\d+\.)?{NAME}(?:(?:\??\.|::|->){NAME})*(?:\[|<|!?\((?=[\"'&)]|{NAME}\b|\d+[,)]|\d*$)).*"
+    rf"[&*!$@]?(?:[a-z]+\d+\.)?{NAME}(?:(?:\??\.|::|->){NAME})*(?:\[|<|!?\((?=[\"'&)]|\*+[a-z]+$|{NAME}\b|\d+[,)]|\d*$)).*"
     rf"|[$@]?[a-z_]\w*(?:(?:\??\.|::|->){NAME})+[!),;]*|{NAME}(?:\.[A-Za-z_]+)+[),;]*|[&*:][a-z_]+|![A-Za-z]+"
     r"|--?[a-z-]+(?:=.*)?|[.~]{0,2}/[a-z_./\d-]+|[A-Z]:\\.*|[a-z]{2,9}://.*|(?:arn|vault|env|file):.*"
 )
