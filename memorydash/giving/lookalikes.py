@@ -18,9 +18,11 @@ def may_spell(phrase: str, stops: str) -> str:
     for letter in reversed(_letters(phrase)):
         spellings = letter + STAND_INS.get(letter, "")
         gap = [c for c in map(chr, range(128)) if not c.isalpha() and c not in spellings + stops]
-        unusual = rf"[^\0-\x7f\u4e00-\u9fff{stops}]"
-        pattern = f"[{re.escape(''.join(gap))}]*+(?:[{spellings}{spellings.upper()}]{pattern}|{unusual})"
-    return pattern
+        spelled = f"[{spellings}{spellings.upper()}]"
+        rest = spelled + pattern if pattern else f"(?={spelled})"
+        pattern = rf"[{re.escape(''.join(gap))}]*+(?:{rest}|(?=[^\0-\x7f]))"
+    # Chinese is ruled out once, at the end, because so wide a range is slow to compile.
+    return rf"{pattern}(?![\u4e00-\u9fff{stops}])"
 
 
 def spelling_end(phrase: str, text: str, start: int, stops: str) -> int | None:
