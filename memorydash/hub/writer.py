@@ -1,6 +1,5 @@
 """The durable write that every commit of ours goes through."""
 
-import json
 import os
 import time
 from collections.abc import Iterable, Iterator
@@ -16,6 +15,7 @@ from memorydash.errors import Refusal
 from memorydash.files import stays_inside, sync_folder, write_atomically
 from memorydash.hub.discovery import git_folder
 from memorydash.hub.git import Git
+from memorydash.hub.journal import Journal, journal_file, read_journal, write_journal
 from memorydash.hub.lock import hub_lock, private_folder
 
 ABANDONED_AFTER = 30  # seconds, for a git lock that was not ours
@@ -37,8 +37,7 @@ class Writer:
     def __init__(self, git: Git) -> None:
         self.git, self.hub = git, git.hub
         self.private = private_folder(git.hub)
-        # Names the files being committed. If it outlives its writer, the next one finishes the job.
-        self.journal = self.private / "journal"
+        self.journal = journal_file(git.hub)
 
     def commit(
         self, message: str, changes: Iterable[Change], *, also: Iterable[Path] = (), empty: bool = False
@@ -65,7 +64,7 @@ class Writer:
 
     @contextmanager
     def journalled(self, message: str, paths: list[str]) -> Iterator[None]:
-        self.journal.write_text(json.dumps([message, paths]))
+        write_journal(self.hub, Journal(message=message, paths=paths))
         try:
             yield
         finally:
@@ -87,8 +86,8 @@ class Writer:
         if killed:
             for path in self.private.glob(".memorydash-*.tmp"):
                 path.unlink()
-            with suppress(ValueError):  # cut short, so before any file was touched
-                self._commit(*json.loads(self.journal.read_text()))
+            if journal := read_journal(self.hub):
+                self._commit(journal.message, journal.paths)
             self.journal.unlink()
 
     def _apply(self, change: Change) -> None:

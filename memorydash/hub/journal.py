@@ -1,0 +1,67 @@
+"""The record of a write that is under way. If it outlives its writer, the next one finishes the job."""
+
+import json
+import os
+from pathlib import Path
+from typing import Annotated, Literal
+
+from django.utils.translation import gettext as _
+from pydantic import AfterValidator, BaseModel, ConfigDict
+
+from memorydash.errors import Refusal
+from memorydash.files import stays_inside
+from memorydash.hub.lock import private_folder
+
+FORMAT = 1
+
+
+def _fit_for_git(text: str) -> str:
+    if b"\0" in os.fsencode(text):
+        raise ValueError("holds a NUL")
+    return text
+
+
+Text = Annotated[str, AfterValidator(_fit_for_git)]
+
+
+class Journal(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True)
+
+    format: Literal[1] = 1
+    message: Text
+    paths: list[Text]  # relative to the hub
+
+
+def journal_file(hub: Path) -> Path:
+    return private_folder(hub) / "journal"
+
+
+def write_journal(hub: Path, journal: Journal) -> None:
+    journal_file(hub).write_text(json.dumps(journal.model_dump()))
+
+
+def read_journal(hub: Path) -> Journal | None:
+    """None for one that was cut short, which happens only before any file is touched."""
+    path = journal_file(hub)
+    try:
+        content = json.loads(path.read_bytes())
+    except ValueError:
+        return None
+    match content:
+        case [message, paths]:  # as 0.1.0 wrote it
+            content = {"message": message, "paths": paths}
+        case {"format": int(version)} if version > FORMAT:
+            raise Refusal(_("%s was written by a newer memorydash. Upgrade memorydash.") % path, 503)
+    try:
+        journal = Journal.model_validate(content)
+        if not all(is_hub_path(hub, name) for name in journal.paths):
+            raise ValueError("leads outside the hub")
+    except ValueError as error:
+        advice = _("%(file)s is damaged. Delete it, then see what is uncommitted with: git -C %(hub)s status")
+        raise Refusal(advice % {"file": path, "hub": hub}, 503) from error
+    return journal
+
+
+def is_hub_path(hub: Path, name: str) -> bool:
+    """The file itself may be a link to anywhere, since we replace a link and never write through it."""
+    return not {"", ".", "..", ".git"} & set(name.lower().split("/")) and stays_inside((hub / name).parent, hub)
