@@ -6,7 +6,7 @@ import tempfile
 import time
 from pathlib import Path
 
-from bs4 import UnicodeDammit
+import chardet
 
 # Inode, size, mtime and ctime. Only ctime moves when an edit preserves size and mtime.
 type Stamp = tuple[int, int, int, int]
@@ -30,7 +30,10 @@ def stamp(path: str | Path, folder: int | None = None) -> Stamp | None:
 
 def decode(data: bytes) -> str:
     """The text of a file as any editor saved it, with plain newlines."""
-    text = UnicodeDammit(data, user_encodings=["utf-8"]).unicode_markup or ""
+    try:
+        text = data.decode("utf-8-sig")  # chardet would take "+AGE-" for UTF-7, and its models cost 24 MB
+    except UnicodeDecodeError:
+        text = data.decode(chardet.detect(data)["encoding"] or "utf-8", "replace")
     return text.replace("\r\n", "\n").replace("\r", "\n")
 
 

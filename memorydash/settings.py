@@ -126,6 +126,5 @@ LOGGING = {
     "loggers": {
         # At WARNING, Django would log the path of each refused request.
         "django": {"handlers": [], "level": "ERROR"},
-        "bs4": {"level": "ERROR"},
     },
 }
