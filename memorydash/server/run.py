@@ -50,6 +50,7 @@ def serve(port: int | None, *, idle_exit: float | None, ready: Callable[[str], N
         "connection_limit": 400,
         "asyncore_use_poll": True,
     }
+    # With waitress's own threads, 4 make a session's start wait for saves, and 40 take the server past 150 MB.
     server = create_server(WSGIHandler(), sockets=[listener], _dispatcher=workers, **options)  # type: ignore[arg-type]
     _tune_process()
     for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
@@ -71,10 +72,8 @@ def serve(port: int | None, *, idle_exit: float | None, ready: Callable[[str], N
 
 
 def _tune_process() -> None:
-    # A request gives up the interpreter at each stat, and would wait 5 ms each time for a busy thread.
-    sys.setswitchinterval(0.0002)
     gc.freeze()
-    # glibc gives each thread a heap of its own and shrinks none.
+    # glibc gives each thread a heap of its own and shrinks none, which takes the server past 150 MB.
     if mallopt := getattr(ctypes.CDLL(None), "mallopt", None):
         mallopt(M_ARENA_MAX, 1)
 
