@@ -17,10 +17,15 @@ class Life:
     began: datetime = field(default_factory=datetime.now)
     last_request: float = field(default_factory=time.monotonic)
     ending: threading.Event = field(default_factory=threading.Event)
-    restart: bool = False
+    told_to_stop: bool = False
+
+    @property
+    def restart(self) -> bool:
+        return self.ending.is_set() and not self.told_to_stop
 
     def end(self, *, restart: bool = False) -> None:
-        self.restart = restart
+        if not restart:
+            self.told_to_stop = True
         self.ending.set()
 
 

@@ -53,8 +53,7 @@ def serve(port: int | None, *, idle_exit: float | None, ready: Callable[[str], N
     # With waitress's own threads, 4 make a session's start wait for saves, and 40 take the server past 150 MB.
     server = create_server(WSGIHandler(), sockets=[listener], _dispatcher=workers, **options)  # type: ignore[arg-type]
     _tune_process()
-    for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
-        signal.signal(number, lambda *_: life.end())
+    _end_on_signal()
     threading.Thread(target=server.run, name="waitress", daemon=True).start()
     write_address(life.address)
     chores = threading.Thread(target=keep_house, args=[idle_exit], name="housekeeping", daemon=True)
@@ -69,6 +68,22 @@ def serve(port: int | None, *, idle_exit: float | None, ready: Callable[[str], N
     if life.restart:
         how = ["--background"] if idle_exit else ["--no-browser"]
         os.execv(sys.executable, [*PYTHON, "memorydash", "serve", f"--port={port}", *how])
+
+
+def _end_on_signal() -> None:
+    """A signal that reaches another thread does not wake the main one, where Python runs handlers.
+    Whichever thread gets it does write to the wakeup pipe."""
+    signals, wakeup = os.pipe()
+    os.set_blocking(wakeup, False)
+    signal.set_wakeup_fd(wakeup)
+    for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
+        signal.signal(number, lambda *_: None)
+
+    def wait() -> None:
+        os.read(signals, 1)
+        life.end()
+
+    threading.Thread(target=wait, name="signals", daemon=True).start()
 
 
 def _tune_process() -> None:
