@@ -1,8 +1,8 @@
 """Reading, watching and writing files, the same way everywhere."""
 
 import os
+import secrets
 import stat
-import tempfile
 import time
 from pathlib import Path
 
@@ -45,22 +45,28 @@ def stays_inside(path: str | Path, root: Path) -> bool:
 
 def write_atomically(path: Path, data: bytes, *, mode: int = 0o644, scratch: Path | None = None) -> None:
     """After a crash the file is the old one or the new one. An existing file keeps its mode."""
-    handle, temporary = tempfile.mkstemp(dir=scratch or path.parent, prefix=".memorydash-", suffix=".tmp")
+    temporary = (scratch or path.parent) / f".memorydash-{secrets.token_hex(8)}.tmp"
     try:
-        with open(handle, "wb") as file:
-            os.fchmod(handle, stat.S_IMODE(path.stat().st_mode) if path.exists() else mode)
-            file.write(data)
-            file.flush()
-            os.fsync(handle)
+        write_new(temporary, data, mode_of=path, mode=mode)
         os.replace(temporary, path)
     except BaseException:
-        Path(temporary).unlink(missing_ok=True)
+        temporary.unlink(missing_ok=True)
         raise
-    sync_folder(path.parent)
+    flush(path.parent)
 
 
-def sync_folder(folder: Path) -> None:
-    handle = os.open(folder, os.O_RDONLY)
+def write_new(path: Path, data: bytes, *, mode_of: Path, mode: int = 0o644) -> None:
+    """Write a new file through to the disk, with the other file's mode if that exists."""
+    with open(os.open(path, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o600), "wb") as file:
+        os.fchmod(file.fileno(), stat.S_IMODE(mode_of.stat().st_mode) if mode_of.exists() else mode)
+        file.write(data)
+        file.flush()
+        os.fsync(file)
+
+
+def flush(path: Path) -> None:
+    """Wait until the file or folder is on the disk."""
+    handle = os.open(path, os.O_RDONLY)
     try:
         os.fsync(handle)
     finally:

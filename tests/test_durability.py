@@ -117,7 +117,7 @@ def test_a_missed_turn_is_saved_when_the_server_starts(server):
     server.kill()
     project.log().chat(1)
     server.start()
-    eventually(lambda: "a1" in project.git("log", "-p"))
+    eventually(lambda: "\n+a1\n" in project.git("log", "-p"))
     server.close()
     assert len(project.files()) == 1
 
@@ -135,7 +135,7 @@ def test_a_git_that_hangs_is_stopped(project, configure, own_home):
 
 @pytest.mark.parametrize(("code", "call"), [(errno.ENOSPC, "fsync"), (errno.EROFS, "replace"), (errno.EACCES, "open")])
 def test_a_full_or_read_only_disk_is_named_and_loses_nothing(project, monkeypatch, code, call):
-    """The failure is injected: a real one needs a mount, and root ignores permissions."""
+    """The failure is injected: test_full_disk.py has real ones, and root ignores permissions."""
 
     def fail(*_args, **_options):
         raise OSError(code, os.strerror(code))

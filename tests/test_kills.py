@@ -1,16 +1,24 @@
 """Kills the server in the middle of saves. `make kills` runs 200."""
 
+import itertools
 import os
 import random
+import shutil
+import sys
 import threading
 import time
 from collections import Counter
 from contextlib import suppress
+from functools import partial
 from http.client import HTTPException
 
 import psutil
+import pytest
 
-from tests.support.project import pairs
+from memorydash.hub.sync import sync
+from memorydash.hub.writer import Change, writing
+from tests.support.git import fall_behind, files_of
+from tests.support.project import pairs, run
 
 KILLS = int(os.environ.get("KILLS", "6"))
 
@@ -69,3 +77,47 @@ def test_a_lock_that_a_killed_save_left_is_cleared_at_once(project):
     log.chat(2)
     project.save()
     assert project.turns() == pairs(1, 2)
+
+
+def die_at_call(number, action):
+    """Run the action in a process that dies just before its nth rename or git command. False if it got through."""
+    if pid := os.fork():
+        return {0: False, 9: True}[os.waitstatus_to_exitcode(os.waitpid(pid, 0)[1])]
+    calls = itertools.count()
+
+    def watch(event, _arguments):
+        if event in ("os.rename", "subprocess.Popen") and next(calls) == number:
+            os._exit(9)
+
+    try:
+        sys.addaudithook(watch)
+        action()
+        os._exit(0)
+    finally:
+        os._exit(1)
+
+
+@pytest.mark.filterwarnings("ignore:.*fork.*:DeprecationWarning")
+@pytest.mark.parametrize("kind", ["sync", "commit"])
+def test_a_write_of_several_files_killed_at_any_step_is_finished_or_undone(project, tmp_path, kind):
+    theirs = fall_behind(project, tmp_path / "remote")
+    before, outcomes = files_of(project.hub), Counter()
+
+    def write(hub):
+        if kind == "sync":
+            return sync(hub, 20)
+        names = sorted(name for name in before | theirs if name.endswith(".md"))
+        with writing(hub, 20) as writer:
+            return writer.commit("several", [Change(hub / n, theirs.get(n), before.get(n)) for n in names])
+
+    for number in itertools.count():
+        hub = shutil.copytree(project.hub, tmp_path / f"copy {number}")
+        died = die_at_call(number, partial(write, hub))
+        left = files_of(hub)
+        with writing(hub, 20):
+            assert files_of(hub) in (before, theirs)
+        assert run("git", "status", "--porcelain", cwd=hub) == ""
+        outcomes["finished" if files_of(hub) == theirs else "undone" if left != before else "not begun"] += 1
+        if not died:
+            break
+    assert min(outcomes["finished"], outcomes["undone"]) > 2

@@ -2,6 +2,7 @@
 
 import pytest
 
+from tests.support.git import files_of
 from tests.support.project import pairs, run
 
 
@@ -99,3 +100,27 @@ def test_the_current_checkpoint_survives_being_emptied_or_renamed(project, teamm
     sync()
     project.log("s2").chat(3)
     assert project.save("s2")["checkpoint"] == name
+
+
+def test_a_file_that_is_in_the_remotes_way_is_kept(project, teammate, sync):
+    theirs = teammate.put("same", ("q", "theirs"))
+    teammate.git("add", "-A")
+    teammate.git("commit", "-m", "theirs")
+    sync("t1")
+    ours = project.put("same", ("q", "ours"))
+    assert f"{theirs.name}, and here something else has that name" in sync()
+    assert "ours" in ours.read_text()
+
+
+def test_links_and_modes_arrive_as_git_would_make_them(project, teammate, sync):
+    (teammate.hub / "link").symlink_to("nowhere")
+    (teammate.hub / ".gitignore").chmod(0o755)
+    (teammate.hub / "README.md").unlink()
+    (teammate.hub / "README.md").mkdir()
+    (teammate.hub / "README.md/inside").write_text("now a folder")
+    teammate.git("add", "-A")
+    teammate.git("commit", "-m", "odd files")
+    sync("t1")
+    assert "0 ahead, 0 behind" in sync()
+    assert files_of(project.hub) == files_of(teammate.hub)
+    assert project.git("status", "--porcelain") == ""

@@ -1,4 +1,4 @@
-"""The record of a write that is under way. If it outlives its writer, the next one finishes the job."""
+"""The record of a write that is under way. If it outlives its writer, the next one finishes or undoes it."""
 
 import json
 import os
@@ -6,10 +6,10 @@ from pathlib import Path
 from typing import Annotated, Literal
 
 from django.utils.translation import gettext as _
-from pydantic import AfterValidator, BaseModel, ConfigDict
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field
 
 from memorydash.errors import Refusal
-from memorydash.files import stays_inside
+from memorydash.files import flush, stays_inside
 from memorydash.hub.lock import private_folder
 
 FORMAT = 1
@@ -22,14 +22,41 @@ def _fit_for_git(text: str) -> str:
 
 
 Text = Annotated[str, AfterValidator(_fit_for_git)]
+Commit = Annotated[str, Field(pattern=r"^[0-9a-f]{40,64}$")]
 
 
-class Journal(BaseModel):
+class Record(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True)
+
+
+class Step(Record):
+    """One file's change. `before` and `after` are fingerprints, or None where there is no file."""
+
+    path: Text
+    moved_from: Text | None = None
+    before: str | None
+    after: str | None
+
+    @property
+    def origin(self) -> str:
+        return self.moved_from or self.path
+
+
+class BranchMove(Record):
+    old: Commit
+    new: Commit
+    keep_old_as: Annotated[str, Field(pattern=r"^refs/memorydash/[\w/-]+$")] | None = None
+
+
+class Journal(Record):
+    """Its paths are relative to the hub."""
 
     format: Literal[1] = 1
     message: Text
-    paths: list[Text]  # relative to the hub
+    paths: list[Text]
+    steps: list[Step] = []
+    new_folders: list[Text] = []
+    move: BranchMove | None = None  # in place of a new commit
 
 
 def journal_file(hub: Path) -> Path:
@@ -37,7 +64,11 @@ def journal_file(hub: Path) -> Path:
 
 
 def write_journal(hub: Path, journal: Journal) -> None:
-    journal_file(hub).write_text(json.dumps(journal.model_dump()))
+    path = journal_file(hub)
+    path.write_text(json.dumps(journal.model_dump()))
+    if len(journal.steps) > 1:  # a single step is whole or undone by itself, even after a power cut
+        flush(path)
+        flush(path.parent)
 
 
 def read_journal(hub: Path) -> Journal | None:
@@ -54,7 +85,8 @@ def read_journal(hub: Path) -> Journal | None:
             raise Refusal(_("%s was written by a newer memorydash. Upgrade memorydash.") % path, 503)
     try:
         journal = Journal.model_validate(content)
-        if not all(is_hub_path(hub, name) for name in journal.paths):
+        names = {*journal.paths, *journal.new_folders, *(n for s in journal.steps for n in (s.path, s.origin))}
+        if not all(is_hub_path(hub, name) for name in names):
             raise ValueError("leads outside the hub")
     except ValueError as error:
         advice = _("%(file)s is damaged. Delete it, then see what is uncommitted with: git -C %(hub)s status")

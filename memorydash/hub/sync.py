@@ -9,10 +9,15 @@ from django.utils.translation import gettext as _
 
 from memorydash.errors import Refusal
 from memorydash.files import stays_inside
+from memorydash.hub.branch import hub_branch
 from memorydash.hub.catalog import Checkpoint, read_catalog
+from memorydash.hub.checkout import check_out, require_committed
 from memorydash.hub.git import Git, GitError
+from memorydash.hub.journal import BranchMove
 from memorydash.hub.structure import set_current
 from memorydash.hub.writer import Writer, writing
+
+UNKNOWN_OPTION = 129  # git's exit code
 
 
 @dataclass(frozen=True)
@@ -28,17 +33,17 @@ def standing(git: Git) -> Standing | None:
     """None where the hub has no remote."""
     if not _has_remote(git):
         return None
-    branch = _branch(git)
-    remote = _remote_tip(git, branch)
+    branch = hub_branch(git)
+    local, remote = f"refs/heads/{branch}", _remote_tip(git, branch)
     if not remote:
-        return Standing(branch, int(git.text("rev-list", "--count", "HEAD")), 0)
-    ahead, behind = git.text("rev-list", "--left-right", "--count", f"HEAD...{remote}").split()
+        return Standing(branch, int(git.text("rev-list", "--count", local)), 0)
+    ahead, behind = git.text("rev-list", "--left-right", "--count", f"{local}...{remote}").split()
     return Standing(branch, int(ahead), int(behind))
 
 
 def is_published(git: Git, path: str) -> bool:
     """Git follows a file by its name, and would lose a teammate's deletion or skip across a rename."""
-    if not _has_remote(git) or not (remote := _remote_tip(git, _branch(git))):
+    if not _has_remote(git) or not (remote := _remote_tip(git, hub_branch(git))):
         return False
     return bool(git.text("ls-tree", "--name-only", remote, "--", path))
 
@@ -53,11 +58,9 @@ def sync(hub: Path, timeout: float) -> None:
     """Fold the unpushed commits into one on top of the remote's, and push that."""
     git = Git(hub, timeout)
     fetch(git)
-    branch = _branch(git)
     with writing(hub, timeout) as writer:
-        if git.text("status", "--porcelain", "--untracked-files=no"):
-            message = _("The hub has edits that are not committed. Commit them first: git -C %s commit -a")
-            raise Refusal(message % hub, 409)
+        require_committed(git)
+        branch = hub_branch(writer.git)
         local, remote = git.text("rev-parse", "HEAD"), _remote_tip(git, branch)
         if local == remote:
             return
@@ -66,12 +69,10 @@ def sync(hub: Path, timeout: float) -> None:
             folded = remote
         else:
             folded = git.text("commit-tree", tree, *(["-p", remote] if remote else []), "-m", "sync: memory")
-        with writer.journalled("sync", []):
-            if not remote or git.text("rev-list", "--max-count=1", f"{remote}..{local}"):
-                git.run("update-ref", f"refs/memorydash/before-sync/{time.time_ns()}", local)
-            git.run("update-index", "-q", "--refresh")
-            current = read_catalog(hub).current
-            git.run("reset", "--quiet", "--keep", folded)
+        is_rewritten = not remote or git.text("rev-list", "--max-count=1", f"{remote}..{local}")
+        backup = f"refs/memorydash/before-sync/{time.time_ns()}" if is_rewritten else None
+        current = read_catalog(hub).current
+        check_out(writer, "sync", BranchMove(old=local, new=folded, keep_old_as=backup))
         if current:
             _keep_current(writer, current)
     if folded != remote:
@@ -94,22 +95,20 @@ def _merge(git: Git, local: str, remote: str) -> str:
     try:
         return git.text("merge-tree", *options, local, remote).rstrip("\0")
     except GitError as error:
-        if error.code != 1:
+        if error.code == UNKNOWN_OPTION:
             raise Refusal(_("Sync needs git 2.38 or later. %s") % error, 503) from error
+        if error.code != 1 or not error.output:
+            raise
         files = ", ".join(dict.fromkeys(filter(None, error.output.split("\0")[1:])))
         message = _(
             "Both sides changed %(files)s. The hub is as it was. "
             "Resolve the conflict with git -C %(hub)s pull --no-rebase origin %(branch)s, then sync again."
         )
-        raise Refusal(message % {"files": files, "hub": git.hub, "branch": _branch(git)}, 409) from error
+        raise Refusal(message % {"files": files, "hub": git.hub, "branch": hub_branch(git)}, 409) from error
 
 
 def _has_remote(git: Git) -> bool:
     return "remote.origin.url" in git.config
-
-
-def _branch(git: Git) -> str:
-    return git.text("symbolic-ref", "--short", "HEAD")
 
 
 def _remote_tip(git: Git, branch: str) -> str | None:

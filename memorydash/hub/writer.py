@@ -1,24 +1,26 @@
 """The durable write that every commit of ours goes through."""
 
 import os
-import time
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
 import filelock
-import psutil
 from django.utils.translation import gettext as _
 
 from memorydash.errors import Refusal
-from memorydash.files import stays_inside, sync_folder, write_atomically
-from memorydash.hub.discovery import git_folder
-from memorydash.hub.git import Git
-from memorydash.hub.journal import Journal, journal_file, read_journal, write_journal
+from memorydash.files import write_new
+from memorydash.hub import contents
+from memorydash.hub.branch import record_branch, require_settled
+from memorydash.hub.git import Git, GitError, nul_separated
+from memorydash.hub.journal import BranchMove, Journal, Step, journal_file, read_journal, write_journal
+from memorydash.hub.leftovers import clear_locks, clear_partial_objects
 from memorydash.hub.lock import hub_lock, private_folder
+from memorydash.hub.packing import note_written
+from memorydash.hub.swap import ChangedMeanwhile, Swap, digest, fingerprint, require_hub_path
 
-ABANDONED_AFTER = 30  # seconds, for a git lock that was not ours
+__all__ = ["Change", "ChangedMeanwhile", "Writer", "writing"]
 
 
 @dataclass(frozen=True)
@@ -29,90 +31,138 @@ class Change:
     moved_from: Path | None = None
 
 
-class ChangedMeanwhile(Refusal):
-    """Something that does not take our lock, such as an editor, wrote after we read."""
-
-
 class Writer:
     def __init__(self, git: Git) -> None:
         self.git, self.hub = git, git.hub
         self.private = private_folder(git.hub)
-        self.journal = journal_file(git.hub)
+        self._journal = journal_file(git.hub)
+        self._swap = Swap(git.hub)
 
     def commit(
         self, message: str, changes: Iterable[Change], *, also: Iterable[Path] = (), empty: bool = False
     ) -> None:
-        """Make all the changes and commit them with `also`, or leave the files as they were."""
-        changes = list(changes)
-        touched = {*also, *(c.path for c in changes), *(c.moved_from for c in changes if c.moved_from)}
-        paths = sorted(str(path.relative_to(self.hub)) for path in touched)
-        undo: list[Change] = []
-        with self.journalled(message, paths):
-            try:
-                for change in changes:
-                    self._apply(change)
-                    origin = change.moved_from or change.path
-                    undo.append(Change(origin, change.before, change.data, change.moved_from and change.path))
-                self._commit(message, paths, empty=empty)
-            except (Refusal, OSError):
-                for change in reversed(undo):
-                    with suppress(Refusal, OSError):
-                        self._apply(change)
-                with suppress(Refusal, OSError):
-                    self._stage(paths)
-                raise
+        """Make all the changes and commit them with `also`, or leave the files as they were.
+
+        An outside write that shows only after the commit also raises ChangedMeanwhile. That file is then left
+        as the other writer made it, and the rest stays committed."""
+        with self.swapping() as swap:
+            steps = [self._prepare(change, swap.new_file(number)) for number, change in enumerate(changes)]
+            self.carry_out(message, steps, also=map(self._name, also), empty=empty)
+            swap.yield_to_others(steps)
 
     @contextmanager
-    def journalled(self, message: str, paths: list[str]) -> Iterator[None]:
-        write_journal(self.hub, Journal(message=message, paths=paths))
+    def swapping(self) -> Iterator[Swap]:
+        """Within this, write each step's new file where the swap says, then call `carry_out`."""
+        self._finish_or_undo()
         try:
-            yield
+            self._swap.open()
+            yield self._swap
         finally:
-            self.journal.unlink(missing_ok=True)
+            if not self._journal.exists():
+                self._swap.close()
+
+    def carry_out(
+        self,
+        message: str,
+        steps: list[Step],
+        *,
+        also: Iterable[str] = (),
+        empty: bool = False,
+        move: BranchMove | None = None,
+    ) -> None:
+        """Swap the files in, then commit them, or with `move` go to a commit that has them."""
+        paths = sorted({*also, *(name for step in steps for name in (step.origin, step.path))})
+        for name in paths:
+            require_hub_path(self.hub, name)
+        folders = {folder for step in steps for folder in Path(step.path).parents}
+        new_folders = sorted(str(folder) for folder in folders if not (self.hub / folder).is_dir())
+        journal = Journal(message=message, paths=paths, steps=steps, new_folders=new_folders, move=move)
+        index_changed = False
+        try:
+            write_journal(self.hub, journal)
+            self._swap.apply(steps)
+            self._update_index(journal)
+            index_changed = True
+            self._update_branch(journal, empty=empty)
+        except (Refusal, OSError):
+            # Should undoing fail too, the journal stays and the next writer tries again.
+            self._swap.undo(steps, new_folders)
+            clear_partial_objects(self.hub)
+            if index_changed:
+                self._stage(paths)
+            self._journal.unlink(missing_ok=True)
+            raise
+        self._journal.unlink()
+        note_written(self.hub)
 
     def recover(self) -> None:
-        """Clear what a killed writer left behind, and commit what it had written."""
-        data = git_folder(self.hub)
-        if any((data / name).exists() for name in ("MERGE_HEAD", "rebase-merge", "rebase-apply")):
-            raise Refusal(_("A git merge or rebase is under way in %s. Finish or abort it.") % self.hub, 503)
-        killed = self.journal.exists()
-        ours_since = self.journal.stat().st_mtime if killed else float("inf")
-        locks = [*data.glob("*.lock"), *data.glob("refs/heads/**/*.lock")]
-        with suppress(FileNotFoundError):  # its git has finished
-            left = [p for p in locks if not time.time() - ABANDONED_AFTER < p.stat().st_mtime < ours_since]
-            if left and not _git_is_running(self.hub):
-                for path in left:
-                    path.unlink()
+        """Clear what a killed writer left behind."""
+        killed = self._journal.exists()
+        clear_locks(self.hub, ours_since=self._journal.stat().st_mtime if killed else float("inf"))
         if killed:
             for path in self.private.glob(".memorydash-*.tmp"):
                 path.unlink()
-            if journal := read_journal(self.hub):
-                self._commit(journal.message, journal.paths)
-            self.journal.unlink()
+        self._finish_or_undo()
 
-    def _apply(self, change: Change) -> None:
-        """At each instant there is one whole file: its text is replaced first, then its name."""
+    def _finish_or_undo(self) -> None:
+        """Undo a write that had swapped in only some of its files, and finish one that had swapped in all."""
+        if self._journal.exists():
+            if journal := read_journal(self.hub):
+                if self._swap.is_partial:
+                    self._swap.undo(journal.steps, journal.new_folders)
+                    self._stage(journal.paths)
+                elif journal.move and self.git.text("rev-parse", "HEAD") == journal.move.old:
+                    self._update_index(journal)
+                    self._update_branch(journal)
+                else:
+                    self._stage(journal.paths)
+                    self._commit(journal.message, journal.paths)
+            self._journal.unlink()
+        self._swap.close()
+
+    def _prepare(self, change: Change, new_file: Path) -> Step:
         origin = change.moved_from or change.path
-        if not stays_inside(change.path.parent, self.hub):
-            raise Refusal(_("%s is outside the hub, and is not written.") % change.path, 409)
-        taken = change.moved_from and os.path.lexists(change.path)
-        if taken or (origin.read_bytes() if origin.exists() else None) != change.before:
-            raise ChangedMeanwhile(_("%s changed while it was being saved. Try again.") % origin.name, 503)
-        if change.data is None:
-            origin.unlink()
-        elif change.data != change.before:
-            write_atomically(origin, change.data, scratch=self.private)
-        if change.moved_from:
-            origin.rename(change.path)
-            sync_folder(change.path.parent)
+        if change.data is not None:
+            if len(change.data) > contents.LARGEST_FILE:
+                message = _(
+                    "%s would be over 128 MiB and could not be read again, so it stays as last saved. "
+                    "Save a summary in its place, or go on in a new session."
+                )
+                raise Refusal(message % origin.name, 413)
+            write_new(new_file, change.data, mode_of=origin)
+        before = digest(change.before)
+        if origin.is_symlink() and fingerprint(origin.resolve()) == before:
+            before = fingerprint(origin)
+        moved_from = self._name(change.moved_from) if change.moved_from else None
+        return Step(path=self._name(change.path), moved_from=moved_from, before=before, after=digest(change.data))
+
+    def _name(self, path: Path) -> str:
+        return str(path.relative_to(self.hub))
+
+    def _update_index(self, journal: Journal) -> None:
+        if journal.move:
+            self.git.run("read-tree", "--reset", journal.move.new)
+            return
+        try:
+            self._stage(journal.paths)
+        except GitError:
+            self._swap.yield_to_others(journal.steps)  # git fails on a file that shrinks as it reads
+            raise
+
+    def _update_branch(self, journal: Journal, *, empty: bool = False) -> None:
+        if move := journal.move:
+            if move.keep_old_as:
+                self.git.run("update-ref", move.keep_old_as, move.old)
+            self.git.run("update-ref", "-m", journal.message, "HEAD", move.new, move.old)
+        else:
+            self._commit(journal.message, journal.paths, empty=empty)
 
     def _stage(self, paths: list[str]) -> None:
         # Unlike `git add`, this heeds no ignore rule and scans no other file.
-        self.git.run("update-index", "--add", "--remove", "-z", "--stdin", stdin=_nul(paths))
+        self.git.run("update-index", "--add", "--remove", "--replace", "-z", "--stdin", stdin=nul_separated(paths))
 
     def _commit(self, message: str, paths: list[str], *, empty: bool = False) -> None:
         git = self.git
-        self._stage(paths)
         listing = git.run("diff", "--cached", "--name-only", "--no-renames", "--no-ext-diff", "-z")
         staged = set(os.fsdecode(listing).split("\0")[:-1])
         ours = staged.intersection(paths)
@@ -120,7 +170,7 @@ class Writer:
             # --only doubles the time on a large hub, so it is for when the user has staged something.
             only = [] if ours == staged else ["--only", "--pathspec-from-file=-", "--pathspec-file-nul"]
             commit = ["commit", "--quiet", "--allow-empty", "--untracked-files=no", f"--message={message}"]
-            git.run(*commit, *only, stdin=_nul(f":(literal){path}" for path in ours))
+            git.run(*commit, *only, stdin=nul_separated(f":(literal){path}" for path in ours))
 
 
 @contextmanager
@@ -129,16 +179,9 @@ def writing(hub: Path, timeout: float) -> Iterator[Writer]:
     try:
         with hub_lock(hub, timeout):
             writer = Writer(Git(hub, timeout))
+            branch = require_settled(writer.git)
             writer.recover()
+            record_branch(writer.git, branch)
             yield writer
     except filelock.Timeout:
         raise Refusal(_("Another save is still writing to this hub. Try again."), 503) from None
-
-
-def _nul(paths: Iterable[str]) -> bytes:
-    return b"".join(os.fsencode(path) + b"\0" for path in paths)
-
-
-def _git_is_running(hub: Path) -> bool:
-    processes = (process.info for process in psutil.process_iter(["name", "cwd"]))
-    return any(p["name"] == "git" and p["cwd"] and Path(p["cwd"]).is_relative_to(hub) for p in processes)
