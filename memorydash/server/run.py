@@ -18,6 +18,7 @@ from django.core.handlers.wsgi import WSGIHandler
 from waitress.server import create_server
 
 from memorydash.errors import Refusal
+from memorydash.hub.packing import keep_packed
 from memorydash.maps.pool import pool
 from memorydash.programs import PYTHON
 from memorydash.server.access import links
@@ -58,12 +59,15 @@ def serve(port: int | None, *, idle_exit: float | None, ready: Callable[[str], N
     write_address(life.address)
     chores = threading.Thread(target=keep_house, args=[idle_exit], name="housekeeping", daemon=True)
     chores.start()
+    packer = threading.Thread(target=keep_packed, args=[life.ending], name="packing", daemon=True)
+    packer.start()
     ready(links.issue())
 
     life.ending.wait()
     address_file().unlink(missing_ok=True)
     server.accepting = False  # type: ignore[union-attr]
     workers.finish()
+    packer.join()
     pool.stop()
     if life.restart:
         how = ["--background"] if idle_exit else ["--no-browser"]
