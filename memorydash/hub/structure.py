@@ -1,10 +1,12 @@
 """Changes to a hub's shape: creating it, its checkpoints, the current one, and skips."""
 
 import json
+import os
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from datetime import datetime, timedelta
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from tomllib import TOMLDecodeError
 
 from django.utils.translation import gettext as _
@@ -20,22 +22,24 @@ from memorydash.hub.git import Git
 from memorydash.hub.writer import Change, Writer, writing
 
 
-def create_hub(root: Path, timeout: float) -> Path:
+def create_hub(root: Path, timeout: float, first_checkpoint: str | None = None) -> Path:
     """What `mh init` makes. Unlike it, this never adopts a folder that a repository shipped."""
     hub = root / mh_hub.HUB_DIR
-    try:
-        hub.mkdir()
-    except FileExistsError:
-        raise Refusal(_("%s already exists.") % hub, 409) from None
-    try:
-        Git(hub, timeout).run("init", "--quiet", "--initial-branch=main")
-    except Refusal:
-        hub.rmdir()
-        raise
-    mh_git.exclude(root, mh_hub.EXCLUDE_LINE)
-    files = {".gitignore": "/current\n", "README.md": mh_hub.HUB_README}
-    with writing(hub, timeout) as writer:
-        writer.commit("mh: init hub", [Change(hub / name, text.encode(), None) for name, text in files.items()])
+    _require_absent(hub)
+    # Built aside and moved into place, so that neither a failure nor a kill leaves half a hub.
+    with TemporaryDirectory(prefix=".memorydash-new-hub-", dir=root) as scratch:
+        Path(scratch, ".gitignore").write_text("*\n")
+        draft = Path(scratch, "hub")
+        draft.mkdir()
+        Git(draft, timeout).run("init", "--quiet", "--initial-branch=main")
+        files = {".gitignore": "/current\n", "README.md": mh_hub.HUB_README}
+        with writing(draft, timeout) as writer:
+            writer.commit("mh: init hub", [Change(draft / name, text.encode(), None) for name, text in files.items()])
+            if first_checkpoint:
+                create_checkpoint(writer, first_checkpoint)
+        mh_git.exclude(root, mh_hub.EXCLUDE_LINE)
+        _require_absent(hub)
+        draft.rename(hub)
     with suppress(OSError, TOMLDecodeError):  # only `mh hubs` reads this list
         mh_hub.write_registry([*mh_hub.read_registry(), str(hub)])
     return hub
@@ -67,7 +71,7 @@ def create_checkpoint(writer: Writer, name: str | None, under: str | None = None
     folder.mkdir(parents=True)
     try:
         writer.commit(f"checkpoint: {full_name}", changes, empty=True)
-    except Refusal:
+    except (Refusal, OSError):
         folder.rmdir()
         raise
     set_current(writer, full_name)
@@ -91,6 +95,11 @@ def skip_list(catalog: Catalog, skips: Iterable[str]) -> Change:
         raise Refusal(catalog.broken["skip.toml"], 409)
     rows = "".join(f"  {_quoted(name)},\n" for name in sorted(skips))
     return _rewrite(mh.skip_path(catalog.hub), f"skip = [\n{rows}]\n")
+
+
+def _require_absent(hub: Path) -> None:
+    if os.path.lexists(hub):
+        raise Refusal(_("%s already exists.") % hub, 409)
 
 
 def _next_stage(hub: Path) -> str:

@@ -6,7 +6,6 @@ from django.utils.translation import gettext as _
 
 from memorydash.errors import Refusal
 from memorydash.hub import structure
-from memorydash.hub.writer import writing
 from memorydash.saving.save import save_turn
 from memorydash.workspaces.session import Session, find_session
 from memorydash.workspaces.workspace import Workspace
@@ -17,9 +16,7 @@ FIRST_CHECKPOINT = "main"
 def create_hub(workspace: Workspace, session: Session | None) -> None:
     if workspace.asked_hub or workspace.record.hub_path:
         raise Refusal(workspace.hub_problem or _("%s already exists.") % workspace.hub, 409)
-    hub = structure.create_hub(workspace.root, workspace.settings.child_timeout)
-    with writing(hub, workspace.settings.child_timeout) as writer:
-        structure.create_checkpoint(writer, FIRST_CHECKPOINT)
+    structure.create_hub(workspace.root, workspace.settings.child_timeout, FIRST_CHECKPOINT)
     _save_so_far(session)
 
 
