@@ -9,12 +9,13 @@ from hypothesis import settings as hypothesis_settings
 
 from memorydash.maps.pool import pool
 from memorydash.models import Workspace
-from memorydash.server.life import life
+from memorydash.server.process import this_server
 from memorydash.web.middleware import owner
 from memorydash.workspaces.configuration import stored_configuration
 from tests.support.browser import chromium, find_chromium
 from tests.support.model import Model
 from tests.support.project import Project
+from tests.support.records import lose_database
 from tests.support.server import Server
 
 hypothesis_settings.register_profile(
@@ -57,7 +58,7 @@ def own_home(tmp_path, monkeypatch, settings):
 @pytest.fixture
 def post(transactional_db, client):
     def post(path, body):
-        headers = {"Authorization": f"Bearer {life.address.token}"}
+        headers = {"Authorization": f"Bearer {this_server.address.token}"}
         response = client.post(path, json.dumps(body), "application/json", headers=headers)
         return response.status_code, response.json()
 
@@ -106,6 +107,31 @@ def person(transactional_db, client):
     client.force_login(owner())
     yield client
     pool.stop()
+
+
+@pytest.fixture
+def set_paused(person):
+    """Presses Pause or Resume in the project's tab."""
+
+    def set_paused(project, paused):
+        workspace = Workspace.objects.get_or_create(path=str(project.path))[0]
+        answer = person.post(f"/workspaces/{workspace.pk}/pause/", {"paused": "yes" if paused else "no"})
+        assert answer.status_code == 204
+
+    return set_paused
+
+
+@pytest.fixture(params=["nothing", "database", "database and ledger"])
+def lose(request, project):
+    """Removes our own records, none of which a person's changes may depend on."""
+
+    def lose():
+        if "database" in request.param:
+            lose_database()
+        if "ledger" in request.param:
+            shutil.rmtree(project.hub / ".git/memorydash")
+
+    return lose
 
 
 @pytest.fixture

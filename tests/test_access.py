@@ -13,7 +13,7 @@ from hypothesis import strategies as st
 
 from memorydash.api.urls import PATHS
 from memorydash.server import access
-from memorydash.server.life import life
+from memorydash.server.process import this_server
 
 
 def every_address(patterns=None, prefix="/"):
@@ -57,7 +57,7 @@ def test_no_address_answers_without_credentials(project, links, headers):
 )
 def test_a_foreign_host_or_origin_is_refused_even_with_credentials(project, person, header):
     project.start("s1")
-    headers = {"Authorization": f"Bearer {life.address.token}", "Host": "localhost:8765"}
+    headers = {"Authorization": f"Bearer {this_server.address.token}", "Host": "localhost:8765"}
     for address in ("/", "/sessions/s1/", "/hooks/link"):
         method = person.post if "hooks" in address else person.get
         options = {"data": "{}", "content_type": "application/json"} if "hooks" in address else {}

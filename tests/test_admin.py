@@ -2,7 +2,7 @@ import pytest
 from django.forms import model_to_dict
 
 from memorydash.maps.pool import pool
-from memorydash.models import OVERRIDABLE, Configuration, Pause, Workspace
+from memorydash.models import OVERRIDABLE, Configuration, Workspace
 
 CHANGE = "/admin/memorydash/configuration/1/change/"
 
@@ -40,7 +40,7 @@ def test_a_workspace_is_stored_by_its_resolved_path_and_its_pause_outlives_it(pe
     person.post("/admin/memorydash/workspace/add/", {"path": f"{project.path}/../shop/", "paused": "on"})
     workspace = Workspace.objects.get(path=str(project.path))
     assert person.post(f"/admin/memorydash/workspace/{workspace.pk}/delete/", {"post": "yes"}).status_code == 302
-    assert Pause.objects.get().end is not None
+    assert "paused" in project.refused("/tools/mh_list")
 
 
 def test_running_maps_are_listed_and_can_be_stopped(person, project):

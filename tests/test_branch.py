@@ -7,7 +7,7 @@ import pytest
 from memorydash.errors import Refusal
 from memorydash.hub.branch import hub_branch
 from memorydash.hub.git import Git
-from memorydash.hub.sync import standing, sync
+from memorydash.hub.sync import divergence, sync
 from tests.support.git import files_of, use_reftable
 from tests.support.project import pairs
 
@@ -94,4 +94,4 @@ def test_sync_does_not_publish_a_side_branch(project, log, tmp_path):
     with pytest.raises(Refusal, match="on the branch side"):
         sync(project.hub, 20)
     assert project.git("ls-remote", "origin") == ""
-    assert standing(Git(project.hub, 20)).branch == "main"
+    assert divergence(Git(project.hub, 20)).branch == "main"

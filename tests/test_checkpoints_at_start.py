@@ -110,11 +110,11 @@ def test_a_session_is_not_given_its_own_save_nor_anything_twice_on_resume(projec
     assert "OWN" not in text
 
 
-def test_a_subagent_gets_notes_only_and_a_paused_workspace_nothing(project, configure):
+def test_a_subagent_gets_notes_only_and_a_paused_workspace_nothing(project, configure, set_paused):
     project.note("MEMORY.md", "Rule.")
     project.put("earlier", ("q", "a"))
     assert [source["kind"] for source in project.start(subagent=True)["sources"]] == ["notes"]
-    configure(project, paused=True)
+    set_paused(project, True)
     assert project.start()["text"] == ""
 
 

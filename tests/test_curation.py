@@ -1,45 +1,15 @@
 """What a person changed stays changed."""
 
 import json
-import random
-import shutil
-import time
 
 import pytest
 from memoryhub import checkpoint as mh_checkpoint
 from memoryhub import curate
 
 from memorydash.hub.document import parse
-from memorydash.models import Pause, Session, Workspace
+from memorydash.models import Session
 from tests.support.project import pairs
-
-ACTIONS = "turn turn turn grow save save save summary dialog edit edit rm rm skip mv rename lose".split()
-
-
-def lose_database():
-    for model in (Workspace, Pause):
-        model.objects.all().delete()
-    assert not Session.objects.exists()
-
-
-def lose_ledger(project):
-    shutil.rmtree(project.hub / ".git/memorydash")
-
-
-@pytest.fixture(params=["nothing", "database", "database and ledger"])
-def lose(request, project):
-    def lose():
-        if "database" in request.param:
-            lose_database()
-        if "ledger" in request.param:
-            lose_ledger(project)
-
-    return lose
-
-
-def exchange_id(person, number):
-    forms = person.get("/sessions/s1/dialog/").text.split("<article")
-    return next(form for form in forms if f"Exchange {number}<" in form).split('name="id" value="')[1].split('"')[0]
+from tests.support.records import exchange_id, lose_database
 
 
 def test_a_deletion_an_edit_a_skip_a_move_and_a_rename_all_hold(project, lose):
@@ -155,7 +125,7 @@ def test_what_a_person_wrote_outlives_a_summary(project):
     project.file().write_text("MY REMARK\n\n" + project.file().read_text())
     project.tool("mh_save", summary="Summary.")
     project.file().write_text(project.file().read_text().replace("Summary.", "BY HAND"))
-    project.tool("mh_save")
+    project.call("/commands/mh-save")
     assert parse(project.file().read_text()).lead == "MY REMARK"
     assert "BY HAND" in project.git("log", "-p")
 
@@ -228,7 +198,6 @@ def test_nothing_from_a_pause_is_saved_unless_a_person_puts_it_back(project, per
     if turn_reported:
         assert "paused" in project.save()["reason"]
     assert "paused" in project.refused("/tools/mh_save")
-    time.sleep(0.005)
     person.post("/sessions/s1/pause/", {"paused": "no"})
     if turn_reported:
         lose_database()
@@ -253,88 +222,11 @@ def test_leaving_out_works_before_a_save_on_the_only_exchange_and_below_a_summar
     assert project.turns() == []
     log.chat(3).user("q4")
     project.tool("mh_save", summary="Summary.")
+    person.post("/sessions/s1/summary/", {"accept": "yes", "summary": "Summary."})
     log.assistant("a4").chat(5)
     project.save()
     leave_out(4)
     assert "q4" not in project.file().read_text()
-    project.tool("mh_save")
+    project.call("/commands/mh-save")
     assert project.turns() == pairs(3, 5)
     assert "q1" not in project.git("log", "-p")
-
-
-@pytest.mark.parametrize("seed", range(8))
-def test_in_any_interleaving_nothing_kept_is_lost_or_doubled_and_nothing_deleted_returns(project, seed):
-    """The edits are the functions behind mh's own commands and its map."""
-    rng, hub, log = random.Random(seed), project.hub, project.log(clock=1_796_119_200).chat(0)
-    project.mh("checkpoint", "other")
-    project.save()
-    kept, summarised, skipped = {0: ("q0", "a0")}, set(), False
-    in_file = [0]
-
-    for step in range(1, 61):
-        action = rng.choice(
-            [
-                "turn",
-                "turn",
-                "turn",
-                "grow",
-                "save",
-                "save",
-                "save",
-                "summary",
-                "dialog",
-                "edit",
-                "edit",
-                "rm",
-                "rm",
-                "skip",
-                "mv",
-                "rename",
-                "lose",
-            ]
-        )
-        checkpoint, file = project.ref().split("/")
-        editable, at = curate.parse(project.file().read_text()).editable, rng.randrange(len(in_file) or 1)
-        if action == "turn":
-            log.clock += rng.choice([0, 90_000])
-            log.chat(step)
-            kept[step] = (f"q{step}", f"a{step}")
-        elif action == "grow" and not summarised:
-            log.assistant(f"more{step}")
-            last = int(
-                next(e for e in log.events[::-1] if e["type"] == "user/message")["data"]["content"][0]["text"][1:]
-            )
-            if last in kept:
-                kept[last] = (kept[last][0], f"{kept[last][1]}\n\nmore{step}")
-            action = "save"
-        elif action == "edit" and editable:
-            kept[in_file[at]] = (rng.choice([kept[in_file[at]][0], f"asked{step}"]), f"edited{step}")
-            curate.edit_exchange(hub, checkpoint, file, at + 1, *kept[in_file[at]])
-        elif action == "rm" and editable and len(in_file) > 1:
-            curate.delete_exchange(hub, checkpoint, file, at + 1)
-            del kept[in_file.pop(at)]
-        elif action == "skip":
-            curate.skip_session(hub, checkpoint, file, skipped := not skipped)
-        elif action == "mv":
-            [target] = (c.slug for c in mh_checkpoint.list_checkpoints(hub) if c.slug != checkpoint)
-            curate.move_session(hub, checkpoint, file, target)
-        elif action == "rename":
-            curate.rename_checkpoint(hub, checkpoint, f"name-{step}")
-        elif action == "lose":
-            shutil.rmtree(hub / ".git/memorydash", ignore_errors=True)
-            lose_database()
-
-        if action == "save":
-            assert project.save()["checkpoint"] == checkpoint
-        elif action == "summary":
-            project.tool("mh_save", summary=f"Summary {step}")
-            summarised = set(kept)
-        elif action == "dialog" or step == 60:
-            project.tool("mh_save")
-            summarised = set()
-        else:
-            continue
-        in_file = [number for number in kept if number not in summarised]
-        assert [exchange[:2] for exchange in parse(project.file().read_text()).exchanges] == [kept[n] for n in in_file]
-        assert mh_checkpoint.read_skips(hub) == ({project.ref()} if skipped else set())
-        assert project.git("status", "--porcelain") == ""

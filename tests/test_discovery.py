@@ -120,21 +120,10 @@ def test_a_deleted_workspace_is_named(project, person):
     assert "does not exist" in person.get("/sessions/s1/").text
 
 
-def test_a_session_that_moves_to_another_project_leaves_its_past_behind(new_project):
-    first, second = new_project("first"), new_project("second")
-    log = first.log().chat(1)
-    first.save()
-    log.event("working-directory/change", {"cwd": str(second.path)}).chat(2)
-    second.save()
-    log.event("working-directory/change", {"cwd": str(first.path)}).chat(3)
-    first.save()
-    assert (first.questions(), second.questions()) == (["q1", "q3"], ["q2"])
-
-
-def test_pausing_a_folder_without_git_covers_its_subfolders(new_project, configure):
+def test_pausing_a_folder_without_git_covers_its_subfolders(new_project, set_paused):
     project = new_project(hub=False)
     project.note("MEMORY.md", "Rule.", shared=True)
     inner = new_project("shop/inner", hub=False)
     assert inner.start()["text"]
-    configure(project, paused=True)
+    set_paused(project, True)
     assert inner.start()["text"] == ""

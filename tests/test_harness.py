@@ -245,3 +245,29 @@ def test_the_switches_take_away_tools_and_skill(shop, stopped_server, model):
         dsh.say("off", "Hello")
     assert all(text in json.dumps(model.requests["on"][0]) for text in ('"mh_search"', "`mh`"))
     assert not any(text in json.dumps(model.requests["off"][0]) for text in ('"mh_search"', "`mh`"))
+
+
+@new_harness_only
+@pytest.mark.parametrize("has_hub", [True, False])
+def test_a_session_stays_home_when_the_model_changes_directory(shop, stopped_server, model, has_hub):
+    other = stopped_server.project("other").with_hub() if has_hub else stopped_server.project("other")
+    shop.put("x", ("Fruit?", "SHOP-ONLY apples"))
+    with Harness(shop, model) as dsh:
+        move = Reply(tool="working_directory", arguments={"cd": str(other.path)})
+        model.will(move, Reply(tool="mh_search", arguments={"query": "apples"}), "Moved.")
+        dsh.say("a", "Go next door.")
+        dsh.say("a", "Still there?")
+        saved(shop, "Still there?")
+    assert str(other.path) in model.sent("a", 1)
+    assert "1. main/" in model.sent("a", 2)
+    assert (shop.questions("a"), other.files()) == (["Go next door.", "Still there?"], [])
+
+
+@new_harness_only
+def test_a_goal_is_saved_under_its_objective(shop, model):
+    with Harness(shop, model) as dsh:
+        dsh.say("a", "hi")
+        model.will("The parser is ported.", Reply("Stopping.", before_end=lambda: dsh.control("cancel", "a")))
+        dsh.control("command", "a", text="/goal Port the parser")
+        saved(shop, "The parser is ported.")
+    assert shop.turns("a")[:2] == [("hi", "Noted."), ("[goal] Port the parser", "The parser is ported.")]

@@ -1,18 +1,12 @@
 import json
-import time
-from io import StringIO
 
 import pytest
-from django.core.management import CommandError, call_command
+from django.core.management import CommandError
 from memoryhub import curate
 
 from tests.support.logs import Log
 from tests.support.project import pairs
-
-
-def command(*args):
-    call_command(*map(str, args), stdout=(output := StringIO()))
-    return output.getvalue()
+from tests.support.records import command
 
 
 def test_import_saves_this_workspaces_sessions_in_one_commit_and_is_safe_to_repeat(project, new_project, person):
@@ -36,17 +30,16 @@ def test_import_saves_this_workspaces_sessions_in_one_commit_and_is_safe_to_repe
     assert "/sessions/fork/" in person.get("/").text
 
 
-def test_import_brings_back_nothing_that_was_deleted_or_paused(project, configure):
+def test_import_brings_back_nothing_that_was_deleted_or_paused(project, set_paused):
     project.log("deleted").chat(1)
     project.save("deleted")
     project.mh("rm", project.ref("deleted"))
     project.log("unsaved").chat(2)
     project.mh("rm", "main/" + project.save_as_old_plugin("old", *pairs(2))["file"])
     project.log("old").chat(2)
-    configure(project, paused=True)
+    set_paused(project, True)
     project.log("paused").chat(3)
-    time.sleep(0.005)
-    configure(project, paused=False)
+    set_paused(project, False)
     assert "Saved: 1. Already saved: 0. Deleted earlier, and left so: 2." in command("import", project.path)
     assert project.files() == [project.file("unsaved")]
 

@@ -5,7 +5,7 @@ import json
 import pytest
 
 from tests.support.project import pairs
-from tests.test_curation import exchange_id
+from tests.support.records import exchange_id
 
 
 @pytest.mark.parametrize(

@@ -7,7 +7,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from memorydash.dialog.pairing import read_dialog
+from memorydash.dialog.cleaning import read_dialog
+from memorydash.dialog.marks import Mark
+from memorydash.dialog.pairing import pair
 from memorydash.errors import Refusal
 from memorydash.harnesses.dsh import log as reader
 from memorydash.harnesses.dsh.lines import zstd
@@ -160,10 +162,28 @@ def test_no_damage_to_a_log_gives_anything_but_a_dialog_or_a_refusal(tmp_path):
         path.write_bytes(data)
         try:
             dialog = read_dialog(reader.read_log(path), mask_secrets=False)
-            "".join([dialog.title, *(text for logged in dialog.exchanges for text in logged.exchange())]).encode()
+            "".join(
+                [
+                    dialog.clean(dialog.log.title),
+                    *(text for logged in pair(dialog, Mark()) for text in logged.exchange()),
+                ]
+            ).encode()
             outcomes.add("dialog")
         except Refusal:
             outcomes.add("refusal")
 
     survives()
     assert outcomes == {"dialog", "refusal"}
+
+
+def test_a_log_older_than_format_3_is_given_no_memory(project):
+    project.note("MEMORY.md", "Rule.")
+    project.log("old", version=0).chat(1)
+    project.log("new", version=3).chat(1)
+    assert (project.start("old")["text"], "Rule." in project.start("new")["text"]) == ("", True)
+
+
+def test_doctor_says_why_an_old_harness_gets_no_memory(stopped_server):
+    stopped_server.command("connect")
+    stopped_server.project().log(version=0).chat(1)
+    assert "older than format v3" in stopped_server.command("doctor")

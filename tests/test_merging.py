@@ -6,8 +6,9 @@ import pytest
 
 from memorydash.curation.alignment import align
 from memorydash.curation.draft import Withheld
-from memorydash.curation.marks import Mark, read_mark
+from memorydash.curation.evidence import Evidence
 from memorydash.curation.merge import merge
+from memorydash.dialog.marks import Mark, Progress, read_progress
 from memorydash.dialog.messages import Message
 from memorydash.dialog.pairing import LoggedExchange
 from memorydash.hub.document import Document, Exchange
@@ -15,7 +16,7 @@ from memorydash.hub.ledger import Ledger
 
 
 def logged(number, *more):
-    answers = tuple(Message(False, text, 0, "/") for text in (f"a{number}", *more))
+    answers = [Message(False, text, 0, "/") for text in (f"a{number}", *more)]
     return LoggedExchange(f"id{number}", Message(True, f"q{number}", 0, "/"), answers)
 
 
@@ -25,12 +26,12 @@ def log(count):
 
 def saved(draft):
     """The file and the ledger that a save of the draft leaves."""
-    source = draft.mark.written("dsh")
-    return draft.document(source, "s"), draft.recorded_in(Ledger(source=source))
+    source = draft.progress.written("dsh")
+    return replace(draft.document(), source=source), draft.recorded_in(Ledger(source=source))
 
 
 def grown(exchanges, document=None, ledger=None, withheld=None):
-    draft = merge(exchanges, document or Document(), ledger or Ledger(), withheld or {})
+    draft = merge(exchanges, Evidence.of(document or Document()), ledger or Ledger(), withheld or {})
     draft.add_new()
     return draft
 
@@ -44,8 +45,8 @@ def without(document, number):
 
 
 def test_a_mark_reads_back():
-    assert read_mark(Mark(14, 2).written("dsh")) == Mark(14, 2)
-    assert read_mark("transcript.jsonl") is None
+    assert read_progress(Progress(Mark(14, 2), Mark(3, 1)).written("dsh")) == ((14, 2), (3, 1))
+    assert read_progress("transcript.jsonl") is None
 
 
 @pytest.mark.parametrize("ledger_lost", [False, True])
@@ -71,7 +72,7 @@ def test_a_withheld_exchange_waits_to_be_put_back_in_its_place():
 
 def test_an_exchange_left_out_behind_a_summary_is_not_restored():
     draft = grown(log(2))
-    draft.summarise("Summary.")
+    draft.summarise("Summary.", 2)
     draft.leave_out("id1")
     draft = grown(log(3), *saved(draft))
     draft.restore_dialog()

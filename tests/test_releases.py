@@ -1,6 +1,7 @@
 """All that a released memorydash stored opens whole. scripts/record_release.py shows how it came about."""
 
 import json
+import shutil
 
 import pytest
 
@@ -86,3 +87,27 @@ def test_the_installed_plugin_is_brought_up_to_date_with_its_switches(upgraded, 
         eventually(lambda: "Hello" in shop.git("show"))
     assert "kept in cents" in model.sent("new")
     assert "`mh`" not in json.dumps(model.requests["new"])
+
+
+def test_a_goal_that_was_filed_under_another_prompt_is_not_saved_again(shop):
+    Log.reopen(shop.home, "goal").user('Objective: "Test it."', kind="goal").assistant("Tested.")
+    shutil.rmtree(shop.hub / ".git/memorydash/sessions")
+    chat_on(shop, "goal")
+    chat_on(shop, "goal", 10)
+    assert shop.turns("goal") == [("hi", "Hello.\n\nPorted."), *pairs(2), ("[goal] Test it.", "Tested."), *pairs(9, 10)]
+
+
+def test_a_session_that_was_saved_into_another_project_stays_there(upgraded, shop):
+    chat_on(shop, "moved")
+    assert (shop.turns("moved"), upgraded.project("other").turns("moved")) == (pairs(1), pairs(2, 9))
+
+
+@pytest.mark.parametrize(("session", "turns"), [("sidetracked", (1, 2, 9)), ("only-on-the-side", (1, 9))])
+def test_turns_that_were_saved_on_a_side_branch_come_back(upgraded, session, turns):
+    other = upgraded.project("other")
+    chat_on(other, session)
+    assert other.turns(session) == pairs(*turns)
+
+
+def test_a_pause_from_the_database_is_copied_into_the_hub(upgraded):
+    assert eventually((upgraded.project("quiet").hub / ".git/memorydash/pauses.json").exists)

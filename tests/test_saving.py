@@ -5,6 +5,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from memoryhub import curate
 
+from memorydash.harnesses.dsh.log import LARGEST_DIALOG
+from memorydash.hub.contents import LARGEST_FILE
 from memorydash.hub.document import Document, Exchange, parse, render
 from memorydash.hub.normalise import normalise
 from tests.support.project import pairs
@@ -138,13 +140,14 @@ def test_a_checkpoint_is_named_exactly_or_by_its_slug(project):
         assert project.ref().startswith(f"{name}/")
 
 
-def test_a_summary_replaces_the_dialog_and_a_dialog_save_replaces_the_summary(project):
+def test_a_summary_replaces_the_dialog_until_the_dialog_is_saved(project, person):
     log = project.log().chat(1, 2, 3)
     project.save()
     project.mh("rm", project.ref(), "-x", "2")
     project.mh("edit", project.ref(), "-x", "1", "--agent", "edited")
     log.user("Summarise.").assistant("Saving.")
     project.tool("mh_save", summary="THE SUMMARY")
+    person.post("/sessions/s1/summary/", {"accept": "yes", "summary": "THE SUMMARY"})
     assert curate.parse(project.file().read_text()).summary == "THE SUMMARY"
 
     log.assistant("Saved.").chat(4)
@@ -154,7 +157,7 @@ def test_a_summary_replaces_the_dialog_and_a_dialog_save_replaces_the_summary(pr
     assert text.index("THE SUMMARY") < text.index("Saved.") < text.index("a4")
     assert "a3" not in text
 
-    project.tool("mh_save")
+    project.call("/commands/mh-save")
     assert project.turns() == [("q1", "edited"), ("q3", "a3"), ("Summarise.", "Saving.\n\nSaved."), ("q4", "a4")]
 
 
@@ -252,3 +255,33 @@ def test_the_old_plugins_summary_is_kept(project, tmp_path):
     project.save()
     text = project.file().read_text()
     assert ("OLD SUMMARY" in text, "a2" in text, "a3" in text) == (True, False, True)
+
+
+@pytest.mark.parametrize("order", ["ab", "ba"])
+@pytest.mark.parametrize("newer", "ab")
+def test_of_two_sessions_that_end_in_one_minute_the_newer_sorts_last(project, newer, order):
+    for name in order:
+        project.log(name, clock=1_796_119_200 + 20 * (name == newer)).chat(1)
+        project.save(name)
+    assert json.loads(project.mh("load", "--json"))["sessions"][-1]["file"] == project.file(newer).name
+
+
+def test_goals_and_reminders_are_exchanges_of_their_own(project):
+    log = project.log().turn("hi", "Hello.")
+    for number in (1, 2):
+        text = f'<goal_round>\nObjective: "Port the \\"parser\\"."\nRound: {number}/9\n\nContinue.\n</goal_round>'
+        log.user(text, kind="goal", round=number).assistant(f"Round {number} done.")
+    log.user('[SCHEDULE REMINDER]\nreminder_prompt_json: "Check CI."', kind="schedule").assistant("Green.")
+    log.user('[BATCH]\nreminders_json: [{"reminder_prompt":"One."},{"reminder_prompt":"Two."}]', kind="schedule")
+    project.save()
+    assert project.turns() == [
+        ("hi", "Hello."),
+        ('[goal] Port the "parser".', "Round 1 done."),
+        ("[goal, round 2]", "Round 2 done."),
+        ("[scheduled] Check CI.", "Green."),
+        ("[scheduled] One.\n\nTwo.", ""),
+    ]
+
+
+def test_the_longest_dialog_of_a_log_fits_in_a_file():
+    assert LARGEST_DIALOG * len("𠮷".encode()) < LARGEST_FILE

@@ -7,7 +7,7 @@ import sys
 import psutil
 import pytest
 
-from memorydash.server.life import Life
+from memorydash.server.process import ServerProcess
 
 
 @pytest.mark.parametrize("number", [signal.SIGTERM, signal.SIGINT, signal.SIGHUP])
@@ -22,7 +22,7 @@ def test_a_signal_ends_the_server_whichever_thread_gets_it(server, number):
 
 @pytest.mark.parametrize("restarts", [(False, True), (True, False)])
 def test_a_request_to_stop_outweighs_one_to_restart(restarts):
-    life = Life()
+    this_server = ServerProcess()
     for restart in restarts:
-        life.end(restart=restart)
-    assert not life.restart
+        this_server.end(restart=restart)
+    assert not this_server.restart

@@ -4,7 +4,7 @@ import re
 import pytest
 from memoryhub.load import estimate_tokens
 
-from memorydash.server.life import life
+from memorydash.server.process import this_server
 from memorydash.tools.registry import TOOLS
 from tests.support.make_hub import make_hub
 
@@ -96,7 +96,9 @@ def test_answers_are_bounded_on_a_large_hub_and_hold_no_token(new_project):
     assert "300 checkpoints, 600 sessions" in answers[0]
     assert "(current)" in answers[1]
     assert all(estimate_tokens(text) < most for text, most in zip(answers, [150, 1000, 150, 2200, 7000], strict=True))
-    assert not any(secret in text for text in answers for secret in ("MAP-TOKEN", "127.0.0.1", life.address.token))
+    assert not any(
+        secret in text for text in answers for secret in ("MAP-TOKEN", "127.0.0.1", this_server.address.token)
+    )
 
 
 def test_status_says_whether_this_session_is_saved(project):
@@ -140,8 +142,8 @@ def test_without_a_hub_each_tool_says_how_to_get_one(new_project, tool):
     assert list(project.path.iterdir()) == []
 
 
-def test_a_paused_workspace_gives_the_model_nothing(project, configure):
-    configure(project, paused=True)
+def test_a_paused_workspace_gives_the_model_nothing(project, set_paused):
+    set_paused(project, True)
     assert "paused" in project.refused("/tools/mh_load")
     assert "paused" in project.refused("/tools/mh_list")
     assert "paused" in project.refused("/tools/mh_search", arguments={"query": "x"})

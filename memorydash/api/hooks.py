@@ -15,7 +15,7 @@ from memorydash.saving.save import save
 from memorydash.server.access import links
 from memorydash.server.address import build_on_disk
 from memorydash.server.framing import allow_framing
-from memorydash.server.life import life
+from memorydash.server.process import this_server
 from memorydash.tools.registry import TOOLS
 from memorydash.tools.tool import LONGEST_NAME
 from memorydash.workspaces.caller import Caller
@@ -89,10 +89,10 @@ def link(_body: Body) -> JsonResponse:
 
 def hello(body: Body) -> JsonResponse:
     nonce, given = (value if isinstance(value := body.get(key), str) else "" for key in ("nonce", "proof"))
-    if not secrets.compare_digest(given.encode(errors="replace"), life.address.proof("client", nonce).encode()):
+    if not secrets.compare_digest(given.encode(errors="replace"), this_server.address.proof("client", nonce).encode()):
         raise Refusal("The proof is wrong. Read server.json again.", 401)
-    if life.build and life.build != build_on_disk():
-        life.end(restart=True)
-    if life.ending.is_set():
+    if this_server.build and this_server.build != build_on_disk():
+        this_server.end(restart=True)
+    if this_server.ending.is_set():
         raise Refusal("memorydash is restarting. Try again in a moment.", 503)
-    return JsonResponse({"proof": life.address.proof("server", nonce), "build": life.build})
+    return JsonResponse({"proof": this_server.address.proof("server", nonce), "build": this_server.build})

@@ -12,7 +12,7 @@ from django.urls import Resolver404, resolve
 from memorydash.api import urls
 from memorydash.errors import NotFound, Refusal, storage_errors_as_refusals
 from memorydash.server.access import Handler, has_token
-from memorydash.server.life import life
+from memorydash.server.process import this_server
 
 logger = logging.getLogger(__name__)
 
@@ -44,7 +44,7 @@ def _answer(request: HttpRequest) -> HttpResponseBase:
         raise NotFound(f"There is no {path[:100]}. Use one of: {', '.join(urls.PATHS)}.") from None
     if request.method != "POST":
         raise Refusal("Use POST, with a JSON body.", 405)
-    life.last_request = time.monotonic()
+    this_server.last_request = time.monotonic()
     response: HttpResponseBase = route.func(_json_body(request), **route.kwargs)
     return response
 

@@ -6,10 +6,11 @@ from pathlib import Path
 from typing import Annotated, Literal
 
 from django.utils.translation import gettext as _
-from pydantic import AfterValidator, BaseModel, ConfigDict, Field
+from pydantic import AfterValidator, Field
 
 from memorydash.errors import Refusal
 from memorydash.files import flush, stays_inside
+from memorydash.formats import Shape
 from memorydash.hub.lock import private_folder
 
 FORMAT = 1
@@ -25,11 +26,7 @@ Text = Annotated[str, AfterValidator(_fit_for_git)]
 Commit = Annotated[str, Field(pattern=r"^[0-9a-f]{40,64}$")]
 
 
-class Record(BaseModel):
-    model_config = ConfigDict(extra="forbid", frozen=True)
-
-
-class Step(Record):
+class Step(Shape):
     """One file's change. `before` and `after` are fingerprints, or None where there is no file."""
 
     path: Text
@@ -42,13 +39,13 @@ class Step(Record):
         return self.moved_from or self.path
 
 
-class BranchMove(Record):
+class BranchMove(Shape):
     old: Commit
     new: Commit
     keep_old_as: Annotated[str, Field(pattern=r"^refs/memorydash/[\w/-]+$")] | None = None
 
 
-class Journal(Record):
+class Journal(Shape):
     """Its paths are relative to the hub."""
 
     format: Literal[1] = 1

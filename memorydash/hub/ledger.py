@@ -44,6 +44,7 @@ class Ledger(Versioned):
     source: str = ""  # as in the file's preamble
     path: str = ""  # from the hub; empty while there is no file
     digest: str = ""  # of the file as last committed
+    modified: float = 0  # its time then; with the digest, this shows that nobody has touched it
     placed_in: str = ""  # the checkpoint's creation stamp, while no one has chosen the place
 
     @classmethod
@@ -65,11 +66,6 @@ def digest(data: bytes | None) -> str:
 
 def read_ledger(hub: Path, key: str) -> Ledger:
     return Ledger.read(_path(hub, key)) or Ledger()
-
-
-def saved_at(hub: Path, key: str) -> float:
-    """When this copy of the hub last saved the session, or 0 if it never did."""
-    return _path(hub, key).stat().st_mtime if read_ledger(hub, key).path else 0
 
 
 def write_ledger(hub: Path, key: str, ledger: Ledger) -> None:

@@ -1,6 +1,7 @@
 """Exchanges commits with the hub's remote, without publishing text that was deleted first."""
 
 import time
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -21,7 +22,7 @@ UNKNOWN_OPTION = 129  # git's exit code
 
 
 @dataclass(frozen=True)
-class Standing:
+class Divergence:
     """Against the remote as last fetched."""
 
     branch: str
@@ -29,16 +30,16 @@ class Standing:
     behind: int
 
 
-def standing(git: Git) -> Standing | None:
+def divergence(git: Git) -> Divergence | None:
     """None where the hub has no remote."""
     if not _has_remote(git):
         return None
     branch = hub_branch(git)
     local, remote = f"refs/heads/{branch}", _remote_tip(git, branch)
     if not remote:
-        return Standing(branch, int(git.text("rev-list", "--count", local)), 0)
+        return Divergence(branch, int(git.text("rev-list", "--count", local)), 0)
     ahead, behind = git.text("rev-list", "--left-right", "--count", f"{local}...{remote}").split()
-    return Standing(branch, int(ahead), int(behind))
+    return Divergence(branch, int(ahead), int(behind))
 
 
 def is_published(git: Git, path: str) -> bool:
@@ -54,15 +55,17 @@ def fetch(git: Git) -> None:
     git.run("fetch", "--quiet", "--prune", "--no-tags", "origin", "+refs/heads/*:refs/remotes/origin/*")
 
 
-def sync(hub: Path, timeout: float) -> None:
-    """Fold the unpushed commits into one on top of the remote's, and push that."""
+def sync(hub: Path, timeout: float, before_folding: Callable[[Writer, str | None], None] | None = None) -> None:
+    """Fold the unpushed commits into one on top of the remote's, and push that. `before_folding` is given the
+    remote's newest commit, and may commit what must outlast the fold."""
     git = Git(hub, timeout)
     fetch(git)
     with writing(hub, timeout) as writer:
         require_committed(git)
-        branch = hub_branch(writer.git)
-        local, remote = git.text("rev-parse", "HEAD"), _remote_tip(git, branch)
-        if local == remote:
+        remote = _remote_tip(git, branch := hub_branch(writer.git))
+        if before_folding:
+            before_folding(writer, remote)
+        if (local := git.text("rev-parse", "HEAD")) == remote:
             return
         tree = _merge(git, local, remote) if remote else git.text("rev-parse", "HEAD^{tree}")
         if remote and tree == git.text("rev-parse", f"{remote}^{{tree}}"):

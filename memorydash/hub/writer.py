@@ -125,7 +125,7 @@ class Writer:
         if change.data is not None:
             if len(change.data) > contents.LARGEST_FILE:
                 message = _(
-                    "%s would be over 128 MiB and could not be read again, so it stays as last saved. "
+                    "%s would be over 320 MiB and could not be read again, so it stays as last saved. "
                     "Save a summary in its place, or go on in a new session."
                 )
                 raise Refusal(message % origin.name, 413)

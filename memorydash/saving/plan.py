@@ -1,5 +1,6 @@
 """The last two steps of a save: plan the changes that bring the hub up to a draft, and commit them."""
 
+import os
 import time
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -50,13 +51,14 @@ def plan_save(state: SavedState, draft: Draft, git: Git, chosen: Checkpoint | No
     path, origin = Path(new.path), Path(old.path) if old and old.path != new.path else None
     changes = [Change(path, data, state.data, origin)] if data != state.data or origin else []
     changes += [Change(Path(copy.path), None, before) for copy, before in state.copies.items() if copy != old]
-    changes += _marking_left_out(state, draft, (read_progress(source) or Progress()).reached)
+    in_file = read_progress(source) or Progress()
+    changes += _marking_left_out(state, draft, in_file.reached)
 
     relative = str(path.relative_to(hub))
     is_committed = (relative, digest(data)) == (ledger.path, ledger.digest)
     uncommitted = [] if is_committed else [path, *([hub / ledger.path] if ledger.path else [])]
     written = {
-        "source": draft.progress.written(state.session.home.harness.name),
+        "source": max(in_file, draft.progress).written(state.session.home.harness.name),
         "path": relative,
         "digest": digest(data),
         "placed_in": checkpoint.created if state.placed_automatically and not chosen else "",
@@ -70,8 +72,9 @@ def commit_plans(writer: Writer, message: str, plans: Sequence[Plan]) -> None:
     if changes or uncommitted:
         writer.commit(message, _keeping_skips(plans, changes), also=uncommitted)
     for plan in plans:
-        if plan.ledger != read_ledger(writer.hub, plan.state.session.key):
-            write_ledger(writer.hub, plan.state.session.key, plan.ledger)
+        key, modified = plan.state.session.key, os.path.getmtime(plan.saved.path) if plan.saved else 0
+        if (ledger := plan.ledger.model_copy(update={"modified": modified})) != read_ledger(writer.hub, key):
+            write_ledger(writer.hub, key, ledger)
 
 
 def _has_right_title(state: SavedState, title: str) -> bool:
@@ -82,17 +85,18 @@ def _has_right_title(state: SavedState, title: str) -> bool:
 
 
 def _marking_left_out(state: SavedState, draft: Draft, reached: Mark) -> list[Change]:
-    """What a person left out beyond the file's mark would come back in a fresh clone."""
+    """What is left out beyond the file's mark would come back in a fresh clone."""
     hub, key = state.catalog.hub, state.session.key
     if state.session.workspace.needs_consent:
         return []
     marked = read_deletions(hub, key).left_out
-    numbers = [
-        number
-        for number, logged in enumerate(draft.logged, 1)
-        if logged.id in draft.left_out
-        and (number in marked or (number > reached.exchanges and logged.id not in draft.withheld))
-    ]
+    numbers = []
+    for number, logged in enumerate(draft.logged, 1):
+        withheld = draft.withheld.get(logged.id)
+        # A session that was paused throughout leaves no trace, and one's relatives have marks of their own.
+        needs_mark = number > reached.exchanges and (not withheld or (withheld.reason == "paused" and state.saved))
+        if logged.id in draft.left_out and (needs_mark or number in marked):
+            numbers.append(number)
     return change_deletions(hub, key, left_out=numbers) if numbers != marked else []
 
 

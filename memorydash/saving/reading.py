@@ -100,7 +100,8 @@ class Reader:
         ledger, deletions = read_ledger(catalog.hub, session.key), read_deletions(catalog.hub, session.key)
 
         revisions, evidence = [], Evidence.of(on_disk)
-        if not newest or digest(copies[newest]) != ledger.digest or on_disk.summarised is not None:
+        version = newest and (digest(copies[newest]), os.path.getmtime(newest.path))
+        if version != (ledger.digest, ledger.modified) or on_disk.summarised is not None:
             revisions = self._revisions(session.id, session.key, dialog.log.began)
             if newest and not (revisions and revisions[0].data == copies[newest]):
                 revisions = [Revision(session.key, None, lambda: copies[newest]), *revisions]

@@ -1,1 +1,1 @@
-"""The serving process: its address, its life, and who may talk to it."""
+"""The serving process: its address, its background work, and who may talk to it."""

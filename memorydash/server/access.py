@@ -11,7 +11,7 @@ from django.http import HttpRequest, HttpResponseBase, JsonResponse
 from django.utils.translation import gettext as _
 
 from memorydash.errors import Refusal
-from memorydash.server.life import life
+from memorydash.server.process import this_server
 
 type Handler = Callable[[HttpRequest], HttpResponseBase]
 
@@ -34,7 +34,7 @@ def same_origin_only(get_response: Handler) -> Handler:
 
 def has_token(request: HttpRequest) -> bool:
     given = request.META.get("HTTP_AUTHORIZATION", "")
-    return secrets.compare_digest(given.encode(), f"Bearer {life.address.token}".encode())
+    return secrets.compare_digest(given.encode(), f"Bearer {this_server.address.token}".encode())
 
 
 class Links:
@@ -50,7 +50,7 @@ class Links:
         with self._lock:
             self._open = {code: link for code, link in self._open.items() if link[0] > now}
             self._open[code] = now + LINK_LIFETIME, destination
-        return f"{life.address.url.replace('127.0.0.1', host)}/sign-in/?code={code}"
+        return f"{this_server.address.url.replace('127.0.0.1', host)}/sign-in/?code={code}"
 
     def redeem(self, code: str) -> str:
         """Returns where the link leads."""

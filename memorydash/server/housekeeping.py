@@ -12,7 +12,7 @@ from memorydash.giving.receipts import forget_old_texts
 from memorydash.maps.pool import pool
 from memorydash.saving.catch_up import catch_up, save_missed
 from memorydash.server.connections import refresh_plugins
-from memorydash.server.life import life
+from memorydash.server.process import this_server
 from memorydash.workspaces import configuration
 from memorydash.workspaces.pauses import copy_into_projects
 
@@ -23,14 +23,14 @@ logger = logging.getLogger(__name__)
 
 def keep_house(idle_exit: float | None) -> None:
     def end_if_idle() -> None:
-        if idle_exit and time.monotonic() - life.last_request > idle_exit:
-            life.end()
+        if idle_exit and time.monotonic() - this_server.last_request > idle_exit:
+            this_server.end()
 
-    if life.ending.wait(FIRST_ANSWER_FIRST):
+    if this_server.ending.wait(FIRST_ANSWER_FIRST):
         return
-    _run(refresh_plugins, copy_into_projects, scanner, save_missed, lambda: catch_up(life.began))
+    _run(refresh_plugins, copy_into_projects, scanner, save_missed, lambda: catch_up(this_server.began))
     seconds = 0
-    while not life.ending.wait(1):
+    while not this_server.ending.wait(1):
         _run(_tidy_pool, end_if_idle)
         if (seconds := seconds + 1) % 10 == 0:
             _run(lambda: save_missed(MISSED_AFTER), forget_old_texts)

@@ -25,7 +25,7 @@ from memorydash.server.access import links
 from memorydash.server.address import Address, address_file, build_on_disk, server_lock, write_address
 from memorydash.server.control import stop_other_build
 from memorydash.server.housekeeping import keep_house
-from memorydash.server.life import life
+from memorydash.server.process import this_server
 from memorydash.server.state import secret_key
 from memorydash.server.workers import Workers
 
@@ -43,7 +43,10 @@ def serve(port: int | None, *, idle_exit: float | None, ready: Callable[[str], N
     settings.SECRET_KEY = secret_key()
     listener = _listen(port)
     port = listener.getsockname()[1]
-    life.build, life.address = build_on_disk(), replace(life.address, url=f"http://127.0.0.1:{port}")
+    this_server.build, this_server.address = (
+        build_on_disk(),
+        replace(this_server.address, url=f"http://127.0.0.1:{port}"),
+    )
     workers = Workers()
     limit = settings.DATA_UPLOAD_MAX_MEMORY_SIZE
     options: dict[str, Any] = {
@@ -56,20 +59,20 @@ def serve(port: int | None, *, idle_exit: float | None, ready: Callable[[str], N
     _tune_process()
     _end_on_signal()
     threading.Thread(target=server.run, name="waitress", daemon=True).start()
-    write_address(life.address)
+    write_address(this_server.address)
     chores = threading.Thread(target=keep_house, args=[idle_exit], name="housekeeping", daemon=True)
     chores.start()
-    packer = threading.Thread(target=keep_packed, args=[life.ending], name="packing", daemon=True)
+    packer = threading.Thread(target=keep_packed, args=[this_server.ending], name="packing", daemon=True)
     packer.start()
     ready(links.issue())
 
-    life.ending.wait()
+    this_server.ending.wait()
     address_file().unlink(missing_ok=True)
     server.accepting = False  # type: ignore[union-attr]
     workers.finish()
     packer.join()
     pool.stop()
-    if life.restart:
+    if this_server.restart:
         how = ["--background"] if idle_exit else ["--no-browser"]
         os.execv(sys.executable, [*PYTHON, "memorydash", "serve", f"--port={port}", *how])
 
@@ -85,7 +88,7 @@ def _end_on_signal() -> None:
 
     def wait() -> None:
         os.read(signals, 1)
-        life.end()
+        this_server.end()
 
     threading.Thread(target=wait, name="signals", daemon=True).start()
 

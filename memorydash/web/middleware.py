@@ -14,7 +14,7 @@ from django_htmx.middleware import HtmxDetails
 
 from memorydash.errors import Refusal, storage_errors_as_refusals
 from memorydash.server.access import Handler, has_token
-from memorydash.server.life import life
+from memorydash.server.process import this_server
 from memorydash.workspaces import configuration
 
 
@@ -45,7 +45,7 @@ class OwnerOnly:
             request.user = owner()
         if not request.user.is_authenticated and request.path != reverse("sign-in"):
             return refuse(request, Refusal(_("You are not signed in. Run `memorydash open` for a sign-in link."), 403))
-        life.last_request = time.monotonic()
+        this_server.last_request = time.monotonic()
         response = self.get_response(request)
         add_never_cache_headers(response)
         return response

@@ -100,7 +100,8 @@ def _ended(pause: Pause, homes: list[Home]) -> Pause:
         return not os.path.isdir(folder) or any(other.id == pause.id for _paused, other in _pauses_around(folder))
 
     said, covered = set(pause.said), {home.path for home in homes}
-    for home, (session_id, path) in ((home, found) for home in homes for found in home.list_logs()):
+    logs = [(home, *found) for home in homes for found in home.list_logs()]
+    for home, session_id, path in logs:
         try:
             if pause.logs.get(session_id) != (str(path), path.stat().st_size):
                 log = home.harness.read_log(path)

@@ -9,10 +9,11 @@ from pathlib import Path
 from django.utils.translation import gettext as _
 
 from memorydash import models
+from memorydash.dialog.marks import Progress, read_progress
 from memorydash.dialog.messages import Log
 from memorydash.errors import NoLog, NotFound, Refusal
 from memorydash.harnesses.registry import Home
-from memorydash.hub.ledger import saved_at
+from memorydash.hub.ledger import read_ledger
 from memorydash.hub.naming import session_key
 from memorydash.workspaces.homes import known_homes
 from memorydash.workspaces.workspace import Workspace, find_workspace
@@ -92,8 +93,8 @@ def _folders_of(path: Path | None, home: Home) -> list[str]:
 def _saved_in(folders: list[str], key: str, home: Home, asked_hub: str) -> str:
     """Format 1 saved a session wherever it went, and such a session stays where it was saved last."""
 
-    def last_saved(folder: str) -> float:
+    def progress_in(folder: str) -> Progress:
         hub = find_workspace(folder, home, asked_hub).hub if os.path.isdir(folder) else None
-        return saved_at(hub, key) if hub else 0
+        return (hub and read_progress(read_ledger(hub, key).source)) or Progress()
 
-    return max(folders, key=last_saved)
+    return max(folders, key=progress_in)

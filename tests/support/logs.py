@@ -52,10 +52,12 @@ class Log:
         self.write(self.events[-1])
         return self
 
-    def user(self, text, *blocks, kind="user", op="append"):
+    def user(self, text, *blocks, kind="user", op="append", **source):
         content = [{"type": "text", "text": text}] if text else []
         return self.event(
-            "user/message", {"role": "user", "content": [*content, *blocks], "source": {"kind": kind}}, surfaceOp=op
+            "user/message",
+            {"role": "user", "content": [*content, *blocks], "source": {"kind": kind, **source}},
+            surfaceOp=op,
         )
 
     def assistant(self, text, *blocks, **data):
@@ -74,6 +76,12 @@ class Log:
         for number in numbers:
             self.turn(f"q{number}", f"a{number}")
         return self
+
+    def move_to(self, folder):
+        return self.event("working-directory/change", {"cwd": str(folder)})
+
+    def titled(self, title):
+        return self.event("session/title", {"title": title, "source": {"kind": "provider"}})
 
     def fork(self, session_id):
         fork = Log(self.home, self.cwd, session_id, clock=self.clock, parentSession=self.id, isSeeded=True)

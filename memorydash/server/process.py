@@ -11,7 +11,7 @@ from memorydash.server.address import Address
 
 
 @dataclass
-class Life:
+class ServerProcess:
     address: Address = field(default_factory=lambda: Address("", secrets.token_urlsafe(32), os.getpid()))
     build: str = ""
     began: datetime = field(default_factory=datetime.now)
@@ -29,4 +29,4 @@ class Life:
         self.ending.set()
 
 
-life = Life()
+this_server = ServerProcess()
