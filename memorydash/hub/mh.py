@@ -1,47 +1,38 @@
-"""Runs `mh ui` for the pool, and ends it when standard input closes, as it does when the server dies."""
+"""Runs `mh ui` behind our gateway, and ends it when standard input closes, as it does when the server dies."""
 
 import os
 import signal
+import socket
 import subprocess
 import sys
 import threading
 from pathlib import Path
-from typing import Any
 
-from memoryhub import cli, server
+from memoryhub import cli
 
-from memorydash.hub.lock import hub_lock
-
-LOCK_PATIENCE = 60
+from memorydash.hub.ui.gateway import Gateway
 
 
 def main() -> None:
     threading.Thread(target=_end_with_server, daemon=True).start()
+    # The gateway takes the socket that was meant for mh, and mh gets one that only the gateway calls.
+    arguments = sys.argv[1:]
+    place = arguments.index("--adopt-socket") + 1
+    outer, inner = socket.socket(fileno=int(arguments[place])), socket.create_server(("127.0.0.1", 0))
+    arguments[place] = str(inner.fileno())
+    gateway = Gateway(outer, inner.getsockname()[1], Path(os.environ["MH_HUB"]), os.environ["MH_UI_TOKEN"])
+    threading.Thread(target=gateway.serve_forever, daemon=True).start()
     if program := os.environ.get("MEMORYDASH_MH_BIN"):
         try:
-            sys.exit(subprocess.call([program, *sys.argv[1:]], stdin=subprocess.DEVNULL, close_fds=False))
+            sys.exit(subprocess.call([program, *arguments], stdin=subprocess.DEVNULL, pass_fds=[inner.fileno()]))
         except OSError as error:
             sys.exit(f"MEMORYDASH_MH_BIN={program}: {error.strerror}")
-    _take_turns_with_saves()
-    cli.app(prog_name="mh")
+    cli.app(arguments, prog_name="mh")
 
 
 def _end_with_server() -> None:
     os.read(0, 1)
     os.killpg(os.getpid(), signal.SIGKILL)
-
-
-def _take_turns_with_saves() -> None:
-    """mh takes no lock, so an edit in the map and a save could each undo the other."""
-    dispatch = server.dispatch
-
-    def locked(hub: Path, method: str, *args: Any) -> Any:
-        if method == "GET":
-            return dispatch(hub, method, *args)
-        with hub_lock(hub, LOCK_PATIENCE):
-            return dispatch(hub, method, *args)
-
-    server.dispatch = locked  # type: ignore[assignment]
 
 
 if __name__ == "__main__":
