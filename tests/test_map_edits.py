@@ -267,10 +267,13 @@ def test_a_live_edit_stays_with_the_transcript_that_was_shown(the_map, shop, own
         ]
         (folder / f"{name}.jsonl").write_text("".join(json.dumps(line) + "\n" for line in lines))
 
-    write_transcript("older")
+    write_transcript("other")
+    os.utime(folder / "other.jsonl", (0, 0))
+    write_transcript("shown")
+    expect(the_map.page.locator("#liveex")).to_contain_text("shown question")
     the_map.press("edit", the_map.page.locator("#liveex"))
     the_map.page.locator("#liveex textarea").last.fill("mine")
-    write_transcript("newer")
+    write_transcript("other")
     the_map.press("save", the_map.page.locator("#liveex"))
     [draft] = eventually(lambda: the_map.page.wait_for_timeout(20) or list(shop.hub.glob("drafts/*.json")))
-    assert "older" in draft.name
+    assert "shown" in draft.name
