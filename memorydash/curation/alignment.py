@@ -86,4 +86,11 @@ def _pair_up(
         if at not in pairs and name in free:
             pairs[at] = name
             del free[name]
-    return [*pairs.items(), *zip((at for at in edited if at not in pairs), free, strict=False)]
+    # One that was rewritten entirely is taken for the first free original after its neighbour's.
+    positions, after = {name: number for number, name in enumerate(originals)}, 0
+    for at in edited:
+        if at not in pairs and (spare := next((name for name in originals[after:] if name in free), None)):
+            pairs[at] = spare
+            del free[spare]
+        after = positions[pairs[at]] + 1 if at in pairs else after
+    return pairs.items()
