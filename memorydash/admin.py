@@ -108,7 +108,7 @@ class ConfigurationAdmin(ChangesOnlyAdmin):
                 ]
             },
         ),
-        (_("Saving"), {"fields": ["save_every_turn", "mask_secrets", "child_timeout"]}),
+        (_("Saving"), {"fields": ["save_every_turn", "mask_secrets", "record_work", "child_timeout"]}),
         (_("Harness"), {"fields": ["register_tools", "register_skill", "memory_tab", "fallback_window"]}),
         (_("Maps"), {"fields": ["map_read_only", "map_budget", "pool_size", "map_idle_time", "port_range"]}),
     ]

@@ -84,6 +84,11 @@ class Configuration(models.Model):
         default=True,
         help_text=_("Replace keys, tokens and passwords before saving. Private spans are always masked."),
     )
+    record_work = models.BooleanField(
+        _("record work"),
+        default=True,
+        help_text=_("Add the changed files, commits, failed commands and open todos after each answer."),
+    )
     no_hub_hint = models.BooleanField(
         _("hint when there is no hub"),
         default=False,
@@ -206,6 +211,7 @@ OVERRIDABLE = (
     "recall_scope",
     "save_every_turn",
     "mask_secrets",
+    "record_work",
     "no_hub_hint",
     "fallback_window",
     "map_read_only",

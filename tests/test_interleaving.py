@@ -38,7 +38,10 @@ class Story:
         self.exchanges += 1
         self.log.clock += self.rng.choice([0, 90_000, -600])
         self.log.chat(self.exchanges)
-        return f"q{self.exchanges}", f"a{self.exchanges}"
+        work = self.rng.choice(["", f"\n\n[work]\n- Changed: `f{self.exchanges}.py`"])
+        if work:
+            self.log.edit(self.project.path / f"f{self.exchanges}.py")
+        return f"q{self.exchanges}", f"a{self.exchanges}{work}"
 
     def turn(self):
         exchange = self.say()
@@ -59,7 +62,8 @@ class Story:
         if not self.summarised:
             self.log.assistant(f"more{self.step}")
             if last := self.kept.get(self.exchanges):
-                self.kept[self.exchanges] = last[0], f"{last[1]}\n\nmore{self.step}"
+                prose, label, work = last[1].partition("\n\n[work]")
+                self.kept[self.exchanges] = last[0], f"{prose}\n\nmore{self.step}{label}{work}"
             self.save()
 
     def edit(self):

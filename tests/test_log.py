@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from memorydash.dialog.cleaning import read_dialog
+from memorydash.dialog.cleaning import Rules, read_dialog
 from memorydash.dialog.marks import Mark
 from memorydash.dialog.pairing import pair
 from memorydash.errors import Refusal
@@ -138,6 +138,7 @@ def test_no_damage_to_a_log_gives_anything_but_a_dialog_or_a_refusal(tmp_path):
     sample.event("session/title", {"title": "t", "source": {"kind": "user"}}).event(
         "session/end-seed", {"inherited": True}
     )
+    sample.edit("a.py").run("git commit -m x", "error: no", code=1).ask("Which?", "This").plan("Do it.").todos("One")
     original, outcomes = sample.path.read_text(), set()
 
     def places(value):
@@ -161,7 +162,7 @@ def test_no_damage_to_a_log_gives_anything_but_a_dialog_or_a_refusal(tmp_path):
         path = tmp_path / f"{hash(data)}.jsonl{'.zstd' if packed else ''}"
         path.write_bytes(data)
         try:
-            dialog = read_dialog(reader.read_log(path), mask_secrets=False)
+            dialog = read_dialog(reader.read_log(path), Rules(mask_secrets=False))
             "".join(
                 [
                     dialog.clean(dialog.log.title),

@@ -5,7 +5,7 @@ commits either along with whatever it does next. None of those is a person's wor
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import takewhile
 
 from memorydash.dialog.marks import Progress, read_progress
@@ -29,6 +29,7 @@ class Evidence:
     document: Document  # the newest version that can be trusted
     progress: Progress | None  # beyond the document's own if a person has undone a save
     old_buffer: OldBuffer | None = None
+    steps: tuple[Document, ...] = ()  # the trusted versions that led to it, oldest first
 
     @classmethod
     def of(cls, document: Document) -> "Evidence":
@@ -52,7 +53,7 @@ def weigh(revisions: Sequence[Revision]) -> Evidence:
             trusted, evidence = revision, _followed_by(evidence, revision.document)
         else:
             doubted.append(revision)
-            evidence = Evidence(evidence.document, evidence.progress, OldBuffer(opened, revision.document))
+            evidence = replace(evidence, old_buffer=OldBuffer(opened, revision.document))
     return evidence
 
 
@@ -71,7 +72,7 @@ def _followed_by(evidence: Evidence, document: Document) -> Evidence:
     # Undoing a summary deletes nothing, though the save that wrote it may also have added exchanges.
     summary_undone = evidence.document.summarised is not None and document.summarised is None
     reached = [progress] if summary_undone else [progress, evidence.progress]
-    return Evidence(document, max(filter(None, reached), default=None))
+    return Evidence(document, max(filter(None, reached), default=None), None, (*evidence.steps, evidence.document))
 
 
 def _is_cut_short(data: bytes, whole: bytes) -> bool:

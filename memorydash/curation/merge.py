@@ -43,13 +43,13 @@ def merge(
         draft.behind_summary = _behind_summary_from_history(draft, document, earlier)
         draft.seen |= draft.behind_summary.seen
 
-    _tie_entries(draft, document)
+    _tie_entries(draft, evidence)
     if evidence.old_buffer:
         _take_edits(draft, evidence.old_buffer)
     return draft
 
 
-def _tie_entries(draft: Draft, document: Document) -> None:
+def _tie_entries(draft: Draft, evidence: Evidence) -> None:
     behind = draft.behind_summary
     starts = {entry.id: behind.seen.get(entry.id, 0) for entry in behind.entries if entry.id}
     ends = draft.seen | draft.stops_at
@@ -58,9 +58,14 @@ def _tie_entries(draft: Draft, document: Document) -> None:
         for one in draft.logged
         if one.id in draft.seen and ends[one.id] > starts.get(one.id, -1)
     }
-    ids = align(document.exchanges, written, draft.left_out)
-    draft.entries = [Entry(*pair) for pair in zip(ids, document.exchanges, strict=True)]
-    draft.left_out = (draft.left_out | written.keys()).difference(ids)
+    # One change at a time, or an exchange that was rewritten could be taken for its deleted neighbour.
+    document, gone = evidence.document, draft.left_out
+    for version in (*(step for step in evidence.steps if step.summarised == document.summarised), document):
+        ids = align(version.exchanges, written, gone)
+        draft.entries = [Entry(*pair) for pair in zip(ids, version.exchanges, strict=True)]
+        written |= {name: exchange for name, exchange in draft.entries if name}
+        gone = (draft.left_out | written.keys()).difference(ids)
+    draft.left_out = gone
 
 
 def _take_edits(draft: Draft, buffer: OldBuffer) -> None:

@@ -2,12 +2,13 @@
 
 from memorydash.curation.draft import Draft
 from memorydash.curation.words import words, words_of
+from memorydash.dialog.work import split_work
 from memorydash.hub.document import Exchange
 
 
 def has_removals(draft: Draft) -> bool:
     """Whether any exchange is left out, or has lost a word to an edit or a pause."""
-    return any(kept is None or words_of(logged) - words_of(kept) for logged, kept in _changed(draft))
+    return any(kept is None or _spoken(logged) - words_of(kept) for logged, kept in _changed(draft))
 
 
 def kept_title(draft: Draft, title: str) -> str:
@@ -20,6 +21,11 @@ def kept_title(draft: Draft, title: str) -> str:
         for exchange in entries.values():
             removed -= words_of(exchange)
     return "" if removed else title
+
+
+def _spoken(exchange: Exchange) -> set[str]:
+    """Without the work, whose lines also come and go with a setting."""
+    return words(exchange.question, split_work(exchange.answer)[0])
 
 
 def _changed(draft: Draft) -> list[tuple[Exchange, Exchange | None]]:

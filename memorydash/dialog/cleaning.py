@@ -1,48 +1,59 @@
 """Makes a log's messages safe to store: masked, bounded, and in a form that mh parses back."""
 
 import hashlib
+import os
+import re
 from dataclasses import dataclass, replace
 
 from memorydash.caching import Cache
 from memorydash.dialog.masking import hide, mask
 from memorydash.dialog.messages import Log, Message
 from memorydash.dialog.pasted import without_frames
+from memorydash.dialog.work import USER_ANSWERED, Work, quote_labels
 from memorydash.hub.normalise import normalise, storable
 
 CACHED_CHARACTERS = 1_000_000
 LONGEST_MESSAGE = 1024**2
 INTERRUPTED = "[interrupted]"
+BEFORE_ANSWER = re.compile(rf"[?？:：.]?\n{re.escape(USER_ANSWERED)}")
+
+
+@dataclass(frozen=True)
+class Rules:
+    mask_secrets: bool = True
+    record_work: bool = True
+    root: str = "/"  # the folder to which paths are made relative
 
 
 @dataclass(frozen=True)
 class Dialog:
     log: Log
-    mask_secrets: bool
+    rules: Rules
     messages: tuple[Message, ...] = ()  # the log's, cleaned
     digests: tuple[str, ...] = ()  # of each prompt as it was typed
     hidden: tuple[str, ...] = ()  # the values that are masked wherever they occur in this session
 
     def clean(self, text: str) -> str:
         """Other text about this session, such as a summary, treated as its messages were."""
-        return _clean(text, list(self.hidden), self.mask_secrets)
+        return _clean(text, list(self.hidden), self.rules.mask_secrets)
 
     def hide(self, text: str) -> str:
         """For text that was cleaned before the session revealed all that is secret in it."""
         return hide(text, list(self.hidden))
 
 
-_dialogs: Cache[tuple[str, bool], Dialog] = Cache(
+_dialogs: Cache[tuple[str, Rules], Dialog] = Cache(
     CACHED_CHARACTERS, lambda dialog: min(dialog.log.characters + 2000, CACHED_CHARACTERS // 4)
 )
 
 
-def read_dialog(log: Log, *, mask_secrets: bool) -> Dialog:
+def read_dialog(log: Log, rules: Rules) -> Dialog:
     def clean_new_messages(known: Dialog | None) -> Dialog:
         if known and log.messages[: len(known.messages)] == known.log.messages:
             return _continued(replace(known, log=log))
-        return _continued(Dialog(log, mask_secrets))
+        return _continued(Dialog(log, rules))
 
-    return _dialogs.get((log.header.id, mask_secrets), lambda known: known.log is log, clean_new_messages)
+    return _dialogs.get((log.header.id, rules), lambda known: known.log is log, clean_new_messages)
 
 
 def _continued(dialog: Dialog) -> Dialog:
@@ -50,17 +61,40 @@ def _continued(dialog: Dialog) -> Dialog:
     outdated = 0  # how many messages were cleaned before the newest hidden value was known
     for raw in dialog.log.messages[len(messages) :]:
         count = len(hidden)
-        messages.append(_clean_message(raw, hidden, dialog.mask_secrets))
+        messages.append(_clean_message(raw, hidden, dialog.rules))
         digests.append(hashlib.sha256(raw.text.encode(errors="replace")).hexdigest()[:12] if raw.from_user else "")
         outdated = len(messages) if len(hidden) > count else outdated
-    messages[:outdated] = [replace(message, text=hide(message.text, hidden)) for message in messages[:outdated]]
+    messages[:outdated] = [_hide_in(message, hidden) for message in messages[:outdated]]
     return replace(dialog, messages=tuple(messages), digests=tuple(digests), hidden=tuple(hidden))
 
 
-def _clean_message(raw: Message, hidden: list[str], mask_secrets: bool) -> Message:
-    text = without_frames(raw.text) if raw.from_user else raw.text
-    parts = [*(_clean(part, hidden, mask_secrets) for part in (text, *raw.attachments)), raw.interrupted * INTERRUPTED]
-    return replace(raw, text="\n\n".join(filter(None, parts)))
+def _hide_in(message: Message, hidden: list[str]) -> Message:
+    work = message.work and message.work.changed_by(lambda text: hide(text, hidden))
+    return replace(message, text=hide(message.text, hidden), work=work)
+
+
+def _clean_message(raw: Message, hidden: list[str], rules: Rules) -> Message:
+    if raw.work:
+        return replace(raw, work=_clean_work(raw.work, hidden, rules) if rules.record_work else None)
+    if raw.from_user:
+        text = without_frames(raw.text)
+    elif raw.is_talk:
+        text = quote_labels(raw.text.strip())
+    else:
+        # Read as "question: answer" too, since the question may be all that shows the answer to be a secret.
+        text = storable(raw.text)
+        mask(BEFORE_ANSWER.sub(":", text), hidden, secrets=rules.mask_secrets)
+    parts = [_clean(part, hidden, rules.mask_secrets) for part in (text, *raw.attachments)]
+    return replace(raw, text="\n\n".join(filter(None, [*parts, INTERRUPTED if raw.interrupted else ""])))
+
+
+def _clean_work(work: Work, hidden: list[str], rules: Rules) -> Work:
+    def clean(text: str) -> str:
+        short = text.replace(f"cd {rules.root} && ", "").replace(f"{rules.root}/", "")
+        return mask(storable(short), hidden, secrets=rules.mask_secrets)
+
+    paths = (os.path.relpath(path, rules.root) if os.path.isabs(path) else path for path in work.changed)
+    return replace(work, changed=tuple(paths)).changed_by(clean)
 
 
 def _clean(text: str, hidden: list[str], mask_secrets: bool) -> str:

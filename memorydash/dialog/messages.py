@@ -3,6 +3,8 @@
 import hashlib
 from dataclasses import dataclass, field
 
+from memorydash.dialog.work import Work
+
 
 @dataclass(frozen=True)
 class Header:
@@ -24,6 +26,7 @@ class Message:
     attachments: tuple[str, ...] = ()
     interrupted: bool = False
     is_talk: bool = True  # a typed prompt or the model's text, rather than a goal, a decision or work
+    work: Work | None = None
 
     @property
     def fingerprint(self) -> str:
@@ -40,6 +43,7 @@ class Log:
     messages: list[Message] = field(default_factory=list)
     folders: list[str] = field(default_factory=list)  # those in which something was said, in order
     inherited: int = 0  # how many messages a fork copied from its parent
+    compacted: int = 0  # how many of the first messages the model no longer sees
     title: str = ""
     window: int = 0  # the model's context window in tokens, if the harness reported it
     last_input: int = 0  # the tokens of the last request

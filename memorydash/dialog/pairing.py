@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from memorydash.dialog.cleaning import Dialog
 from memorydash.dialog.marks import Mark
 from memorydash.dialog.messages import Message
+from memorydash.dialog.work import joined, render_work
 from memorydash.hub.document import Exchange, model_label
 
 
@@ -25,13 +26,15 @@ class LoggedExchange:
 
     def answers_in(self, text: str) -> int:
         """How many of the answer's messages a saved text seems to reach."""
-        counts = (count for count, answer in enumerate(self.answers, 1) if answer.text in text)
+        counts = (count for count, answer in enumerate(self.answers, 1) if answer.text and answer.text in text)
         return max(counts, default=len(self.answers))
 
     def exchange(self, start: int = 0, stop: int | None = None) -> Exchange:
         answers = self.answers[start:stop]
         models = dict.fromkeys(filter(None, (model_label(answer.model) for answer in answers)))
-        return Exchange(self.question.text, "\n\n".join(answer.text for answer in answers), ", ".join(models))
+        works = [answer.work for answer in answers if answer.work]
+        parts = [*(answer.text for answer in answers), render_work(joined(works)) if works else ""]
+        return Exchange(self.question.text, "\n\n".join(filter(None, parts)), ", ".join(models))
 
 
 def pair(dialog: Dialog, only_talk: Mark) -> list[LoggedExchange]:

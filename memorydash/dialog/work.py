@@ -1,7 +1,7 @@
 """The record of work that is saved with an answer, as text and back."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -16,6 +16,7 @@ MOST_PATHS, MOST_COMMITS, MOST_FAILURES, MOST_TODOS = 40, 5, 3, 10
 LONGEST_PATH, LONGEST_COMMAND, LONGEST_LINE = 300, 120, 200
 
 BLOCK = re.compile(rf"^{re.escape(WORK)}((?:\n(?:{CHANGED}|{COMMITTED}|{FAILED}|{TODO}).*)+)", re.MULTILINE)
+LABEL = re.compile(f"^(?:{'|'.join(map(re.escape, (ASKED, USER_ANSWERED, APPROVED_PLAN, WORK)))})", re.MULTILINE)
 QUOTED = re.compile(r"`([^`]+)`")
 MORE = re.compile(r"(?:^| and )(\d{1,9}) more$")
 FAILURE = re.compile(r"`([^`]*)`(?: → (.*))?")
@@ -33,6 +34,39 @@ class Work:
     commits: tuple[str, ...] = ()  # each a short hash and a subject
     failures: tuple[Failure, ...] = ()
     todos: tuple[str, ...] | None = None  # None where the list was not touched
+
+    def changed_by(self, change: Callable[[str], str]) -> "Work":
+        return Work(
+            tuple(map(change, self.changed)),
+            self.more_changed,
+            tuple(map(change, self.commits)),
+            tuple(Failure(*map(change, failure)) for failure in self.failures),
+            self.todos and tuple(map(change, self.todos)),
+        )
+
+
+def joined(works: Sequence[Work]) -> Work:
+    """Of the pieces of one turn's work, in order. A failure that was repeated counts once, where it last was."""
+    failures = [failure for work in works for failure in work.failures]
+    return Work(
+        changed=tuple(path for work in works for path in work.changed),
+        commits=tuple(dict.fromkeys(commit for work in works for commit in work.commits)),
+        failures=tuple(dict.fromkeys(failures[::-1]))[::-1],
+        todos=next((work.todos for work in reversed(works) if work.todos is not None), None),
+    )
+
+
+def answered(question: str, answer: str) -> str:
+    return f"{ASKED} {quote_labels(question.strip())}\n{USER_ANSWERED} {quote_labels(answer.strip())}"
+
+
+def approved(plan: str) -> str:
+    return f"{APPROVED_PLAN}\n{quote_labels(plan.strip())}"
+
+
+def quote_labels(text: str) -> str:
+    """So that a model's own text cannot pass for the person's decision, or for work that was done."""
+    return LABEL.sub(r"\\\g<0>", storable(text))
 
 
 def render_work(work: Work) -> str:

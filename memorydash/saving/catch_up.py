@@ -41,7 +41,7 @@ def catch_up(before: datetime) -> None:
         log = Home.of(record.harness, record.home).find_log(record.id)
         if log and (record.state == SaveState.PENDING or log.stat().st_size != record.log_size):
             with _staying_pending():
-                save_turn(recorded_session(record))
+                save_turn(recorded_session(record), is_late=True)
 
 
 def save_missed(older_than: float = 0) -> None:
@@ -50,7 +50,7 @@ def save_missed(older_than: float = 0) -> None:
         with suppress(FileNotFoundError):
             if time.time() - note.stat().st_mtime >= older_than:
                 with _staying_pending(), suppress(ValueError, AttributeError):  # cut short
-                    save_turn(Caller.parse(json.loads(note.read_bytes())).session())
+                    save_turn(Caller.parse(json.loads(note.read_bytes())).session(), is_late=True)
                 note.unlink()
 
 
@@ -58,7 +58,7 @@ def _retry(records: Iterable[models.Session]) -> None:
     try:
         for record in records:
             with _staying_pending():
-                save_turn(recorded_session(record))
+                save_turn(recorded_session(record), is_late=True)
     finally:
         connection.close()
         _retrying.release()

@@ -72,7 +72,7 @@ def import_sessions(workspace: Workspace, homes: Iterable[Home], *, dry_run: boo
 
 def _plan(dialogs: list[tuple[Session, Dialog]], git: Git, report: Report) -> list[Plan]:
     plans: dict[str, Plan] = {}
-    reader = Reader(History(git, whole=True), saved_along=plans)
+    reader = Reader(History(git, whole=True), saved_along=plans, is_late=True)
     for session, dialog in dialogs:
         try:
             state = reader.read(session, dialog)

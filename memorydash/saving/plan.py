@@ -44,7 +44,9 @@ def plan_save(state: SavedState, draft: Draft, git: Git, chosen: Checkpoint | No
     is_written = state.is_ours and len(state.copies) == 1 and draft.says_the_same_as(state.on_disk)
     if not is_written or not _has_right_title(state, title):
         source, name = draft.progress.written(state.session.home.harness.name), escape_id(state.session.id)
-        document = replace(draft.document(), source=source, session_id=name, given_title=title)
+        document = replace(
+            draft.document(), source=source, session_id=name, given_title=title, branch=_branch(state, draft)
+        )
         data = render(document).encode()
     checkpoint = chosen or (old.checkpoint if old else state.catalog.named(None))
     new = SavedSession(checkpoint, _file_name(state, draft, git))
@@ -75,6 +77,15 @@ def commit_plans(writer: Writer, message: str, plans: Sequence[Plan]) -> None:
         key, modified = plan.state.session.key, os.path.getmtime(plan.saved.path) if plan.saved else 0
         if (ledger := plan.ledger.model_copy(update={"modified": modified})) != read_ledger(writer.hub, key):
             write_ledger(writer.hub, key, ledger)
+
+
+def _branch(state: SavedState, draft: Draft) -> str:
+    """Where the latest work was done. A save that adds nothing, or that comes late, must not take today's branch."""
+    known = state.evidence.document.branch
+    if draft.progress <= (state.evidence.progress or Progress()):
+        return known
+    ended = state.dialog.messages[-1].time
+    return state.dialog.hide(state.session.branch(at=ended if state.is_late else None)) or known
 
 
 def _has_right_title(state: SavedState, title: str) -> bool:

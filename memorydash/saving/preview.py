@@ -8,6 +8,7 @@ from memorydash.dialog.cleaning import Dialog
 from memorydash.dialog.marks import Mark
 from memorydash.dialog.pairing import pair
 from memorydash.dialog.transcript import as_transcript
+from memorydash.dialog.work import split_work
 from memorydash.hub.document import Exchange
 from memorydash.hub.history import History
 from memorydash.models import SaveState
@@ -46,7 +47,7 @@ class SavePreview:
             if name in kept and draft.lacks_its_end(name):
                 rows.append(Row(name, number, kept[name], "cut-short"))
             elif name in kept:
-                same = name in summarised or kept[name][:2] == logged.exchange()[:2]
+                same = name in summarised or _spoken(kept[name]) == _spoken(logged.exchange())
                 rows.append(Row(name, number, kept[name], "kept" if same else "edited"))
             elif name in summarised and name not in draft.left_out:
                 rows.append(Row(name, number, summarised[name], "summarised"))
@@ -86,3 +87,7 @@ def transcript(session: Session) -> str:
     times: dict[str | None, float] = {logged.id: logged.last.time for logged in preview.draft.logged}
     ended = max(times.values(), default=header.created)
     return as_transcript(header, [(entry.exchange, times.get(entry.id, ended)) for entry in preview.draft.entries])
+
+
+def _spoken(exchange: Exchange) -> tuple[str, str]:
+    return exchange.question, split_work(exchange.answer)[0]

@@ -10,7 +10,7 @@ from memorydash.curation.alignment import infer_progress
 from memorydash.curation.draft import Draft, Withheld
 from memorydash.curation.evidence import REVISIONS_WEIGHED, Evidence, summary_was_edited, weigh
 from memorydash.curation.merge import merge
-from memorydash.dialog.cleaning import Dialog, read_dialog
+from memorydash.dialog.cleaning import Dialog, Rules, read_dialog
 from memorydash.dialog.marks import END, Mark, Progress, read_progress
 from memorydash.dialog.pairing import LoggedExchange, pair
 from memorydash.errors import Refusal
@@ -47,6 +47,7 @@ class SavedState:
     evidence: Evidence  # of a deleted session, its last version: that is what a person would bring back
     ledger: Ledger
     deleted: bool
+    is_late: bool  # as in an import
 
     @property
     def data(self) -> bytes | None:
@@ -80,7 +81,8 @@ class SavedState:
 
 
 def dialog_of(session: Session) -> Dialog:
-    return read_dialog(session.read_log(), mask_secrets=session.workspace.settings.mask_secrets)
+    settings = session.workspace.settings
+    return read_dialog(session.read_log(), Rules(settings.mask_secrets, settings.record_work, session.checkout))
 
 
 @dataclass
@@ -89,6 +91,7 @@ class Reader:
 
     history: History
     saved_along: Container[str] = ()  # the ids of those that the commit already holds
+    is_late: bool = False
     _families: dict[Home, Families] = field(default_factory=dict)
 
     def read(self, session: Session, dialog: Dialog) -> SavedState:
@@ -121,7 +124,19 @@ class Reader:
         withheld = withheld_in(session, dialog.log, logged, shared)
         evidence = replace(evidence, progress=progress)
         return SavedState(
-            session, dialog, logged, withheld, catalog, saved, copies, on_disk, revisions, evidence, ledger, deleted
+            session=session,
+            dialog=dialog,
+            logged=logged,
+            withheld=withheld,
+            catalog=catalog,
+            saved=saved,
+            copies=copies,
+            on_disk=on_disk,
+            revisions=revisions,
+            evidence=evidence,
+            ledger=ledger,
+            deleted=deleted,
+            is_late=self.is_late,
         )
 
     def _revisions(self, session_id: str, key: str, since: float) -> list[Revision]:

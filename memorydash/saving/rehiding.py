@@ -19,7 +19,9 @@ def rehidden_evidence(evidence: Evidence, dialog: Dialog, ledger: Ledger) -> Evi
     if buffer := evidence.old_buffer:
         opened = buffer.opened and buffer.opened.changed_by(dialog.hide)
         buffer = OldBuffer(opened, buffer.written.changed_by(dialog.hide))
-    return replace(evidence, document=rehidden(evidence.document), old_buffer=buffer)
+    return replace(
+        evidence, document=rehidden(evidence.document), old_buffer=buffer, steps=tuple(map(rehidden, evidence.steps))
+    )
 
 
 def rehidden_ledger(ledger: Ledger, dialog: Dialog) -> Ledger:

@@ -24,6 +24,7 @@ class SessionDeleted(Refusal):
 class Request:
     verb = "save"  # opens the commit's subject
     revives = False  # a deleted session
+    is_late = False  # long after the turn that it saves
 
     def apply_to(self, state: SavedState, draft: Draft) -> Checkpoint | None:
         if state.deleted and not self.revives:
@@ -34,8 +35,11 @@ class Request:
         raise NotImplementedError
 
 
+@dataclass
 class AddTurns(Request):
     """The automatic save."""
+
+    is_late: bool = False
 
     def _change(self, state: SavedState, draft: Draft) -> None:
         draft.add_new()

@@ -28,8 +28,8 @@ from memorydash.workspaces.workspace import Actor
 ATTEMPTS = 4
 
 
-def save_turn(session: Session) -> Outcome:
-    return _save_and_record(session, AddTurns())
+def save_turn(session: Session, *, is_late: bool = False) -> Outcome:
+    return _save_and_record(session, AddTurns(is_late))
 
 
 def save(session: Session, actor: Actor, *, checkpoint: str | None = None, summary: str | None = None) -> Outcome:
@@ -96,7 +96,7 @@ def _write(session: Session, dialog: Dialog, request: Request) -> Outcome:
 
 
 def _attempt_write(writer: Writer, session: Session, dialog: Dialog, request: Request) -> Outcome:
-    state = Reader(History(writer.git)).read(session, dialog)
+    state = Reader(History(writer.git), is_late=request.is_late).read(session, dialog)
     draft = state.merged()
     chosen = request.apply_to(state, draft)
     plan = plan_save(state, draft, writer.git, chosen)

@@ -13,8 +13,10 @@ from memorydash.dialog.marks import Progress, read_progress
 from memorydash.dialog.messages import Log
 from memorydash.errors import NoLog, NotFound, Refusal
 from memorydash.harnesses.registry import Home
+from memorydash.hub.discovery import find_project
 from memorydash.hub.ledger import read_ledger
 from memorydash.hub.naming import session_key
+from memorydash.workspaces.branches import branch_at, checkout_of, current_branch
 from memorydash.workspaces.homes import known_homes
 from memorydash.workspaces.workspace import Workspace, find_workspace
 
@@ -33,6 +35,26 @@ class Session:
     def key(self) -> str:
         """The end of its file's name in the hub."""
         return session_key(self.id, self.home.harness.name)
+
+    @property
+    def checkout(self) -> str:
+        """The top of its project or worktree, spelled as in its log: perhaps through a link, or since removed."""
+        if not os.path.isdir(self.cwd):
+            root = self.workspace.root
+            return str(root) if Path(self.cwd).is_relative_to(root) else self.cwd
+        top = checkout_of(self.workspace.folders) or str(self.workspace.root)
+        spellings = (self.cwd, *map(str, Path(self.cwd).parents))
+        return next((folder for folder in spellings if os.path.realpath(folder) == top), top)
+
+    def branch(self, at: float | None = None) -> str:
+        """The project's branch where the session now works, or the one it had at that moment."""
+        folder = self.cwd
+        with suppress(Refusal, OSError):
+            now = self.read_log().cwd
+            if now != folder and os.path.isdir(now) and find_project(now).root == self.workspace.root:
+                folder = now  # another worktree of the same project
+        checkout = checkout_of(find_project(folder).folders) if os.path.isdir(folder) else None
+        return current_branch(checkout) if at is None else branch_at(checkout, at)
 
     @property
     def takes_memory(self) -> bool:

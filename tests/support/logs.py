@@ -12,7 +12,7 @@ class Log:
     def __init__(self, home, cwd, session_id, *, version=4, packed=True, clock=None, **header):
         """`clock` is the first event's time in seconds; without it, events happen now."""
         self.home, self.cwd, self.id, self.packed, self.clock = Path(home), cwd, session_id, packed, clock
-        self.events = []
+        self.events, self.version = [], version
         name = f"session{f'.v{version}' if version else ''}.jsonl{'.zstd' if packed else ''}"
         project = "--" + escape_id(str(cwd).strip("/").replace("/", "-"))[-200:] + "--"
         self.path = self.home / "sessions" / project / escape_id(session_id) / name
@@ -30,6 +30,7 @@ class Log:
         [log.path] = Path(home).glob(f"sessions/*/{escape_id(session_id)}/*.jsonl")
         header, *log.events = map(json.loads, log.path.read_text().splitlines())
         log.home, log.cwd, log.id, log.packed, log.clock = Path(home), header["cwd"], session_id, False, None
+        log.version = header["version"]
         return log
 
     def _now(self):
@@ -68,6 +69,40 @@ class Log:
     def tool_result(self, text):
         message = {"role": "user", "content": [{"type": "text", "text": text}], "source": {"kind": "tool"}}
         return self.event("tool/result", {"message": message}, surfaceOp="append")
+
+    def call(self, tool, arguments, result, *, is_error=False):
+        """A tool call and, unless `result` is None, its result."""
+        name, text = f"call_{len(self.events)}", arguments if isinstance(arguments, str) else json.dumps(arguments)
+        self.event("tool/call", {"callId": name, "name": tool, "arguments": text})
+        if result is not None:
+            message = {"toolCallId": name, "content": [{"type": "text", "text": result}], "isError": is_error}
+            if self.version < 4:
+                message = {"role": "user", "content": [{"type": "tool-result", **message}]}
+            self.event("tool/result", {"message": message}, surfaceOp="append")
+        return self
+
+    def edit(self, *paths):
+        for path in paths:
+            self.call("edit", {"file_path": str(path), "old_string": "OLD", "new_string": "CONTENT"}, "Updated.")
+        return self
+
+    def run(self, command, output, code=0):
+        return self.call("bash", {"command": command}, f"{output}\n[exit code: {code}]" if code else output)
+
+    def ask(self, question, answer):
+        answers = json.dumps({"answers": [{"id": "q", "selected": [answer]}]})
+        return self.call("ask_user_question", {"questions": [{"id": "q", "question": question}]}, answers)
+
+    def plan(self, text):
+        return self.call("exit_plan_mode", {"plan": text}, "Plan approved — plan mode exited.")
+
+    def todos(self, *pending, done=()):
+        todos = [(text, "pending") for text in pending] + [(text, "completed") for text in done]
+        return self.event("todo/write", {"todos": [{"content": text, "status": status} for text, status in todos]})
+
+    def compact(self):
+        """The model no longer sees anything that was said so far."""
+        return self.user("SUMMARY", kind="compact-checkpoint", op={"op": "replace", "endSeq": len(self.events) - 1})
 
     def turn(self, question, answer):
         return self.user(question).assistant(answer)

@@ -9,9 +9,7 @@ WORDS = re.compile(r'(?:^Objective: |^reminder_prompt_json: |"reminder_prompt":)
 
 
 def task_of(source: dict[str, Any], text: str) -> str:
-    """The prompt that stands for such a turn, or "" for any other message."""
-    if source.get("kind") not in ("goal", "schedule"):
-        return ""
+    """The prompt that stands for such a turn."""
     if (number := source.get("round", 1)) != 1:
         return f"[goal, round {number}]"
     words = "\n\n".join(json.loads(found, strict=False) for found in WORDS.findall(text)) or text

@@ -1,0 +1,130 @@
+"""Turns the events of a dsh log into messages."""
+
+import json
+from bisect import bisect_right
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+from memorydash.dialog.messages import Header, Log, Message
+from memorydash.dialog.work import Work
+from memorydash.harnesses.dsh.lines import Unreadable
+from memorydash.harnesses.dsh.tasks import task_of
+from memorydash.harnesses.dsh.tool_calls import Call, read_answers, read_call, read_result, read_todos
+
+NEWEST_FORMAT = 4
+FIRST_FORMAT_WITH_MEMORY = 3  # upgrading from an older one fails on a message of ours
+LARGEST_DIALOG = 64 * 1024**2
+LAST_MOMENT = 250e9  # seconds; later ones have no date
+# What looking into a value of the wrong shape raises.
+WRONG_SHAPE = (ValueError, LookupError, TypeError, AttributeError, OverflowError, RecursionError)
+
+
+def header_of(row: dict[str, Any]) -> Header:
+    if row["type"] != "session":
+        raise Unreadable("it has no header")
+    if row["version"] > NEWEST_FORMAT:
+        raise Unreadable(f"its format, v{row['version']}, is newer than this memorydash knows, so upgrade it")
+    return Header(
+        id=str(row["id"]),
+        cwd=str(row.get("cwd") or ""),
+        created=_seconds(row.get("createdAt")),
+        parent=str(row.get("parentSession") or ""),
+        subagent=row.get("origin") == "subagent",
+        takes_memory=row["version"] >= FIRST_FORMAT_WITH_MEMORY,
+    )
+
+
+@dataclass
+class EventReader:
+    log: Log
+    calls: dict[str, Call] = field(default_factory=dict)  # those that have no result yet, by id
+    numbers: list[int] = field(default_factory=list)  # of each message's event
+
+    def copy(self) -> "EventReader":
+        log = replace(self.log, messages=self.log.messages.copy(), folders=self.log.folders.copy())
+        return EventReader(log, self.calls.copy(), self.numbers.copy())
+
+    def take(self, event: dict[str, Any]) -> None:
+        log = self.log
+        data: Any = event.get("data")
+        operation: Any = event.get("surfaceOp")
+        match event["type"]:
+            case "user/message" if operation == "append":
+                self._take_prompt(event, data)
+            case "user/message" if isinstance(operation, dict):  # compaction's summary, which replaces the start
+                log.compacted = max(log.compacted, bisect_right(self.numbers, operation.get("endSeq", -1)))
+            case "assistant/message" if operation == "append":
+                if usage := data.get("usage"):
+                    parts = ("inputTokens", "cacheReadTokens", "cacheWriteTokens")
+                    log.last_input = sum(int(usage.get(part) or 0) for part in parts)
+                model, cut = data["message"].get("source", {}).get("model"), bool(data.get("interrupted"))
+                self._add(event, from_user=False, text=_text(data["message"]), model=model, interrupted=cut)
+            case "tool/call" | "tool/result" | "todo/write" as kind:
+                with suppress(*WRONG_SHAPE):  # which costs a line of the record, not the save
+                    self._take_work(event, kind, data)
+            case "request/context":
+                log.window = max(int(data.get("contextWindow") or log.window), 0)
+            case "session/title":
+                # The fallback is the first prompt cut short, perhaps in the middle of a secret.
+                log.title = "" if data.get("source", {}).get("kind") == "fallback" else str(data["title"])
+            case "session/end-seed" if data and data.get("inherited"):
+                log.inherited = len(log.messages)
+            case "working-directory/change":
+                log.cwd = str(data["cwd"])
+
+    def _take_prompt(self, event: dict[str, Any], data: dict[str, Any]) -> None:
+        source = data.get("source", {})
+        if source.get("kind") == "user":
+            attachments = tuple(_attachment(b) for b in data["content"] if b["type"] in ("image", "file"))
+            self._add(event, from_user=True, text=_text(data), attachments=attachments)
+        elif source.get("kind") in ("goal", "schedule"):
+            self._add(event, from_user=True, text=task_of(source, _text(data)), is_talk=False)
+        elif source.get("kind") == "user-question-reply":
+            with suppress(*WRONG_SHAPE):
+                reply = json.loads(_text(data))
+                self._add_to_answer(event, read_answers(reply["questions"], reply["answers"]))
+
+    def _take_work(self, event: dict[str, Any], kind: str, data: dict[str, Any]) -> None:
+        if kind == "todo/write":
+            self._add_to_answer(event, read_todos(data))
+        elif kind == "tool/call":
+            if call := read_call(data):
+                self.calls[data["callId"]] = call
+        else:
+            message = data["message"]
+            result = message if "toolCallId" in message else message["content"][0]  # format v3 has it in a block
+            if call := self.calls.pop(result["toolCallId"], None):
+                self._add_to_answer(event, read_result(call, result, self.log.cwd))
+
+    def _add_to_answer(self, event: dict[str, Any], what: str | Work) -> None:
+        text, work = (what, None) if isinstance(what, str) else ("", what if what != Work() else None)
+        self._add(event, from_user=False, text=text, work=work, is_talk=False)
+
+    def _add(self, event: dict[str, Any], **fields: Any) -> None:
+        log = self.log
+        message = Message(time=_seconds(event.get("time")), cwd=log.cwd, **fields)
+        if message.text.strip() or message.attachments or message.work:
+            self.numbers.append(int(event.get("seq") or 0))
+            log.messages.append(message)
+            if log.cwd not in log.folders:
+                log.folders.append(log.cwd)
+            log.characters += len(message.text) + 200
+            if log.characters > LARGEST_DIALOG:
+                raise Unreadable("its dialog is over 64 million characters")
+
+
+def _text(message: dict[str, Any]) -> str:
+    return "\n".join(block["text"] for block in message["content"] if block["type"] == "text" and block["text"])
+
+
+def _attachment(block: dict[str, Any]) -> str:
+    name = block.get("attachment", {}).get("name")
+    return f"[{block['type']}: {str(name)[:200]}]" if name else f"[{block['type']}]"
+
+
+def _seconds(milliseconds: Any) -> float:
+    seconds = float(milliseconds or 0) / 1000
+    if not 0 <= seconds < LAST_MOMENT:
+        raise ValueError(milliseconds)
+    return seconds
