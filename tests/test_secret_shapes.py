@@ -43,6 +43,10 @@ SHAPES = {
         "测试库的密码我换成了§，记一下",
         "パスワードは § です",
         "name,password\nann,§",
+        "name;password\nann;§",
+        'char pass[] = "§";',
+        '"adminPassword": { "value": "§" }',
+        "密码如下：\n§",
         "| 账号 | 口令 |\n|--|--|\n| ann | `§` |",
     ],
     "marzipan": ["my password is §", "  password: §", "login --password=§", "密码是§", "SESSION_SECRET=§"],
@@ -51,7 +55,21 @@ SHAPES = {
     drawn(20) + "/" + drawn(9) + "+" + drawn(12) + "=": ["§"],
     drawn(12) + "." + drawn(30) + "." + drawn(8): ["run it with § today"],
     drawn(7) + "#4&" + drawn(8): ["here: §"],
-    hexadecimal(32): ["WEATHER=§", "用这个 §，别提交", "https://§@errors.example/5"],
+    hexadecimal(32): [
+        *("WEATHER=§", "用这个 §，别提交", "https://§@errors.example/5", "https://rates.example/v6/§/latest"),
+        *("docker run -e WEATHER=§ web", "I will share it: §", "§ https://api.example.org", "SecretId: §"),
+    ],
+    "qZx7RkTw2bNv": [
+        "§",
+        "root / §",
+        "ann/§",
+        'open("db", "§", 3)',
+        r"printf 'y\n§\n'",
+        "ann:§@ftp.example",
+        "p=§&x=1",
+    ],
+    "Kq7zXw2RbT9vLm4hPd8sYc#k_f-Z3": ["here: §"],
+    "hTqWzKpvXnRbJmcY": ["it is §.", 'ENV.fetch("DB_PASSWORD") { "§" }'],
     hexadecimal(40): ["my access token: §"],
     "7c1f0a52-93de-4b6a-8f21-5d0c9e7b3a14": ["X-Api-Key: §", "https://bot.example/send?key=§"],
     "702914": ["the PIN is §"],
@@ -83,6 +101,20 @@ HARMLESS = [
     "密码使用 bcrypt 加密，密码字段是 password_hash",
     "--- PASS: TestLogin2 (0.00s)",
     "mkdir -p build2024 && docker run -p 8080:80 -u 1000:1000 web",
+    f"the cookie bug came with commit {hexadecimal(40)}",
+    f'"alg": "SHA-256",\n"content": "{hexadecimal(64)}"',
+    f"| file | md5 |\n|--|--|\n| a.zip | {hexadecimal(32)} |",
+    f'If-None-Match: "{hexadecimal(32)}"',
+    f"job {hexadecimal(32)} finished",
+    f"Cache restored from key: Linux-node-{hexadecimal(64)}",
+    f"https://git.example/a/b/pull/3/files#diff-{hexadecimal(64)}",
+    f"gpg --recv-keys {hexadecimal(40).upper()}",
+    "echo VGhlIGxhenkgZG9nIHNsZWVwcyBhbGwgZGF5 | base64 -d",
+    '<path d="M19 13h-6v6h-2v-6H5v-2h6V5h2v6h6v2z"/>',
+    '"minipass": "^7.0.2"',
+    "#define DEPTH_PASS 0x0B96",
+    "id: qZx7RkTw2bNv, /tmp/qZx7RkTw2bNv, index-qZx7RkTw2bNv, https://a.example/?ref=qZx7RkTw2bNv",
+    "EVP_aes_128_cfb8, yyyyMMddHHmmss, a UUIDv7-style name, readUInt32BE",
     "| field | type |\n|--|--|\n| password | varchar(64) |",
 ]
 
@@ -101,6 +133,12 @@ def test_the_same_secret_is_masked_on_its_way_to_a_model(shape, value):
 def test_harmless_text_leaves_no_trace(text):
     known = []
     assert (mask(text, known, secrets=True), known) == (text, [])
+
+
+@pytest.mark.parametrize(("length", "symbols"), [(12, string.digits), (16, ""), (14, string.digits + "!#$%^&*")])
+def test_most_bare_generated_passwords_are_masked(length, symbols):
+    values = ["".join(random.Random(seed).choices(string.ascii_letters + symbols, k=length)) for seed in range(200)]
+    assert sum(mask(f"try {value} now", [], secrets=True) == f"try {SECRET} now" for value in values) >= 180
 
 
 @pytest.mark.parametrize("alphabet", [LETTERS_AND_DIGITS + "+/", LETTERS_AND_DIGITS + "-_", string.ascii_letters])

@@ -10,6 +10,7 @@ from memorydash.dialog.secrets.by_name import named_spans
 from memorydash.dialog.secrets.by_place import placed_spans
 from memorydash.dialog.secrets.by_shape import shaped_spans
 from memorydash.dialog.secrets.in_tables import table_spans
+from memorydash.dialog.secrets.loose_passwords import generated_spans, nearby_spans
 from memorydash.dialog.secrets.values import is_placeholder
 
 _loading = threading.Lock()
@@ -18,7 +19,11 @@ _loading = threading.Lock()
 def secret_spans(text: str) -> list[Span]:
     """Each rule starts from a plain substring search, since most text has nothing for it."""
     lower = fold(text)
-    return [*shaped_spans(text), *named_spans(text, lower), *placed_spans(text, lower), *table_spans(text, lower)]
+    exact = [*named_spans(text, lower), *placed_spans(text, lower), *table_spans(text, lower)]
+    # A name or a place tells better where a value starts, as in `-pSECRET`.
+    taken = {position for span in exact for position in range(*span)}
+    loose = [*generated_spans(text), *nearby_spans(text, lower)]
+    return [*shaped_spans(text), *exact, *(span for span in loose if taken.isdisjoint(range(*span)))]
 
 
 def scanner() -> Any:

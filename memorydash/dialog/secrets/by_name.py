@@ -42,9 +42,10 @@ def named_spans(text: str, lower: str) -> Iterator[Span]:
 def _is_secret(named: Named, text: str) -> bool:
     name, value = named.name.lower(), named.value
     if is_key(value):
-        # A plain "key" is as often a map's or a row's, and those are UUIDs and short hashes.
+        # A plain "key" is as often a map's, a row's or a cache's.
         is_plain_key = name == "key" and not (API.search(named.before) or named.before.endswith(("?", "&")))
-        return not is_plain_key or (len(value) >= 16 and not UUID.search(value))
+        is_id = len(value) < 16 or UUID.search(value) or "cache" in named.before.lower()
+        return not (is_plain_key and is_id)
     if named.kind is Kind.KEY:
         is_short_key = is_password(value) if API.search(named.before) else name != "key" and is_strong_password(value)
         return is_short_key and len(value) >= 8 and named.form not in ("space", "is", "said")

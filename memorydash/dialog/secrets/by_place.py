@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Iterator
 
 from memorydash.dialog.markers import Span, places
-from memorydash.dialog.secrets.randomness import HEX, looks_random
+from memorydash.dialog.secrets.randomness import looks_random
 from memorydash.dialog.secrets.values import (
     is_bare_literal,
     is_key,
@@ -40,8 +40,7 @@ RULES: list[tuple[str, str, Callable[[str], bool]]] = [
     ("auth", rf"(?:(?<![^\n])|(?<=> )|(?<=master))auth {WORD}", is_password),
     ("cookie", r"cookie: [^\n]{0,200}?(?:sess\w*|sid|auth\w*)=([\w.%+/-]{12,512})", is_key),
     ("curl ", rf"curl(?:[^\n]|(?<=\\)\n){{0,300}}? (?:-u ?|--user[ =])['\"]?[^\s:]{{1,64}}:{WORD}", is_literal),
-    ("mysql", rf"mysql[a-z]{{0,5}}{OPTIONS}(?-i:-p){WORD}", _is_option_value),
-    ("mariadb", rf"mariadb[a-z-]{{0,6}}{OPTIONS}(?-i:-p){WORD}", _is_option_value),
+    *((cue, rf"{cue}[a-z-]{{0,6}}{OPTIONS}(?-i:-p){WORD}", _is_option_value) for cue in ("mysql", "mariadb")),
     ("mongo", rf"mongo(?:sh|dump|restore|export|import)?(?= -| mongodb){OPTIONS}-p {WORD}", _is_option_value),
     ("redis-cli", rf"redis-cli{OPTIONS}-a {WORD}", _is_option_value),
     ("pass", rf"(?<=ssh)pass -p ?{WORD}", _is_option_value),
@@ -84,10 +83,6 @@ FORWARD = {
 BACKWARD = [(cue, re.compile(rf"{pattern}\Z", re.ASCII), test) for cue, pattern, test in BACKWARD_RULES]
 REACH = 160
 
-THE_WORD = re.compile(r"(?<![\w.])password(?![a-z_.=])|密码", re.ASCII)
-LOOSE_WORD = re.compile(r"(?<![!#-&)-_a-~])[A-Za-z0-9!@#$%^&*]{8,30}+(?![\w/=(\[-]|[.:]\w)", re.ASCII)
-NEAR = 60
-
 
 def placed_spans(text: str, lower: str) -> Iterator[Span]:
     for cue in filter(lower.__contains__, FORWARD):
@@ -99,19 +94,3 @@ def placed_spans(text: str, lower: str) -> Iterator[Span]:
         if cue in lower:
             found = (pattern.search(text, max(start - REACH, 0), start) for start in places(lower, cue))
             yield from (match.span(1) for match in found if match and test(match[1]))
-    yield from _near_the_word(text, lower)
-
-
-def _near_the_word(text: str, lower: str) -> Iterator[Span]:
-    """In a line that speaks of a password, whatever could hardly be anything else."""
-    done = 0
-    for place in sorted(place for cue in ("passw", "密码") for place in places(lower, cue)):
-        if place < done or not THE_WORD.match(lower, place):
-            continue
-        first, done = max(place - NEAR, 0), place + NEAR
-        first, line_end = max(text.rfind("\n", first, place), first), text.find("\n", place, done)
-        done = done if line_end < 0 else line_end
-        for word in LOOSE_WORD.finditer(text, first, done + NEAR):
-            has_digits = re.search(r"\d", word[0]) and not HEX.fullmatch(word[0])
-            if word.start() < done and has_digits and is_strong_password(word[0]):
-                yield word.span()

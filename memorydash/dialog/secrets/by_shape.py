@@ -36,19 +36,12 @@ FURTHER_PARTS = re.compile(
     rf"(?:{JOINT}(?![a-z_]+\b|[A-Z][a-z]+\b)[\w+/-]{{2,}}+)*+(?:={{1,2}}(?![\w\"'])|(?:%3D)*)", re.ASCII
 )
 EARLIER_PARTS = re.compile(rf"(?<![\w+/-])(?:(?![a-z_]+\b)[\w+/-]++{JOINT})+\Z", re.ASCII)
-INNER_SYMBOL = re.compile(r"[!@#$%^&*](?<=[A-Za-z0-9].)(?=[!@#$%^&*]{0,2}[A-Za-z0-9])")
-GENERATED = string.ascii_letters + string.digits + "!@#$%^&*_+-"
-LONGEST_GENERATED = 100
-# With no escape such as %2F, and no stretch that reads as a word.
-ALL_CLASSES = re.compile(r"(?=.*\d)(?=.*[a-z])(?=.*[A-Z])(?!.*%[0-9A-F]{2}|.*[a-z]{7}|.*\*\*|%|[a-z]{3,}@).{12}")
-MORE_OF_A_NAME = re.compile(r"[./(\[=]\w")
 LINE_BREAK = re.compile(r"=*(?:\r?\n|\\n)[ \t]*")
 
 
 def shaped_spans(text: str) -> Iterator[Span]:
     if "PRIVATE KEY" in text:
         yield from (found.span() for found in PRIVATE_KEY.finditer(text))
-    yield from _with_symbols(text)
     done, harmless_end = 0, None
     for start, end in _long_runs(text):
         run = text[start:end]
@@ -70,20 +63,6 @@ def shaped_spans(text: str) -> Iterator[Span]:
                 yield first, done
             elif len(run) >= 60 and not HEX.fullmatch(run):
                 harmless_end = end
-
-
-def _with_symbols(text: str) -> Iterator[Span]:
-    """What a password generator makes: both cases, digits and symbols, in no order."""
-    end = 0
-    while symbol := INNER_SYMBOL.search(text, end):
-        place = symbol.start()
-        before, after = text[max(place - LONGEST_GENERATED, 0) : place], text[place : place + LONGEST_GENERATED]
-        start = place - len(before) + len(before.rstrip(GENERATED))
-        end = place + len(after) - len(after.lstrip(GENERATED))
-        stands_alone = text[start - 1 : start] not in ("/", ".", "\\") and not MORE_OF_A_NAME.match(text, end)
-        is_in_address = "://" in before.rpartition(" ")[2]
-        if stands_alone and not is_in_address and ALL_CLASSES.match(value := text[start:end]) and looks_random(value):
-            yield start, end
 
 
 def _long_runs(text: str) -> Iterator[Span]:

@@ -7,7 +7,7 @@ from memorydash.dialog.markers import Span, places
 from memorydash.dialog.secrets.values import is_password_or_key
 
 COLUMN = re.compile(
-    r"[\s*`\"]*(?:[\w ]{0,12}(?:pass(?:word|wd)|pwd|密码|口令)|(secret|token|api[ _]?key|密钥))[\s*`\"]*"
+    r"[\s*`\"]*(?:[\w ]{0,12}(?:pass(?:wor[dt]|wd)|pwd|密码|口令)|(secret|token|api[ _]?key|密钥))[\s*`\"]*"
 )
 COLUMN_CUES = ("passw", "pwd", "密", "口令", "secret", "token", "api")
 CELL = re.compile(r"[\s`*\"]*+([^\s\0`*\"]+)[\s`*\"]*")
@@ -19,14 +19,14 @@ def table_spans(text: str, lower: str) -> Iterator[Span]:
         if place < done:
             continue
         start, done = text.rfind("\n", 0, place) + 1, _line_end(text, place)
-        divider = next((divider for divider in "|\t," if divider in text[start:done]), None)
+        divider = next((divider for divider in "|\t,;" if divider in text[start:done]), None)
         if not divider or done - start > 400:
             continue
         cells = lower[start:done].split(divider)
         named = {number for number, cell in enumerate(cells) if len(cell) < 60 and COLUMN.fullmatch(cell)}
         if not named:
             continue
-        if divider != ",":
+        if divider in "|\t":
             yield from _in_cells(text, start, done, divider, {number + 1 for number in named})
         while done < len(text):
             start, end = done + 1, _line_end(text, done + 1)

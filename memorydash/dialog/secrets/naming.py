@@ -42,11 +42,11 @@ SUFFIX = re.compile(
     r"|regex|pattern|prompt|expir|ttl|time|count|reset|re[qs]|algo|enc|method|auth|header|prefix|sha|err)[a-z0-9]+)?+"
     r"(?![a-z0-9_])"
 )
-CLOSE = r"[\"'`*\\\]]{0,3}"
+CLOSE = r"[\"'`*\\\[\]]{0,3}"
 TYPE = r"(?:: ?[\w&'\[\]|?. ]{1,24}?| string)(?= ?=)"
 # What joins a name to its value: a name and value pair, an assignment, a call's next argument, or only a space.
 LINK = re.compile(
-    rf"(?P<pair>{CLOSE},?\s{{1,40}}[\"']?value[\"']? ?[:=] ?|\" \{{\s[^{{}}]{{0,200}}?default *= "
+    rf"(?P<pair>{CLOSE}(?:,|: \{{)?\s{{1,40}}[\"']?value[\"']? ?[:=] ?|\" \{{\s[^{{}}]{{0,200}}?default *= "
     r"|[\"']>|</(?:key|name)>\s{0,40}<(?:string|value)>)"
     rf"|(?P<sign>{CLOSE}(?:{TYPE})?[ \t]{{0,40}}(?::=|=>|\?=|:-|<-|={{1,3}}|:(?!:)|：|>(?=[^<\n]{{1,200}}</)))"
     r"(?:\*\*)?[ \t]{0,40}(?P<below>(?:[|>][+-]?)?\s{1,40}(?:```\w*\n)?)?"
@@ -56,11 +56,11 @@ LINK = re.compile(
 QUOTED = r"(?:[bur@]|\\)?[\"'`“‘「](?P<quoted>[^\s\0\"'`][^\n\0\"'`”’」]{2,511}?)\\?[\"'`”’」]"
 VALUE = re.compile(rf"{QUOTED}|(?:\*\*)?(?P<bare>[!#-&(-_a-~]{{4,256}})")
 # Where a bare value ends early: at the next field of an address, a connection string or an XML file.
-NEXT_FIELD = re.compile(r"[&;,][A-Za-z_ ]{1,30}=|@[\w.-]+\.[a-z]+/|</|\\n")
+NEXT_FIELD = re.compile(r"[&;,][A-Za-z_ ]{1,30}[=:]|@[\w.-]+\.[a-z]+/|</|\\n")
 # In prose, some words later: "the password for the staging database is now X", "把密码改成 X".
 SAID = re.compile(
     r"(?:[^\n\0.。，;；=(){}]|\.(?=\w)){0,50}?(?:(?P<is>(?: is| was|'s)(?: now| still| just)?:? |[是为成は]了?[:：]? ?)"
-    r"|(?: to| be| as|:| [-–—→]) |[：用] ?)(?=[!-~“‘「])"
+    r"|(?: to| be| as|:| [-–—→]) |用 ?|：\s?)(?=[!-~“‘「])"
 )
 # "The password field is X" says nothing of the password.
 ANOTHER_SUBJECT = re.compile(

@@ -16,14 +16,23 @@ CHUNK = re.compile(r"[A-Za-z0-9]+")
 HEX = re.compile(r"(?:0x)?(?=\d*[a-fA-F])(?=[a-fA-F]*\d)(?:[0-9a-f]+|[0-9A-F]+)")
 UUID = re.compile(r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}", re.IGNORECASE)
 # Odd as these are, chance does not spell them.
-COMPOSED = re.compile("abcdefg|ABCDEFG|qwertyu|SHA(?:256|384|512)|PBKDF|HTTP")
-ODD_ENOUGH = 0.4
+COMPOSED = re.compile("abcdefg|ABCDEFG|qwertyu|SHA(?:256|384|512)|PBKDF|HTTP|UUID|YYYY|yyyy|^(.)\\1+$")
+ODD_ENOUGH, ODD_BEYOND_DOUBT = 0.4, 0.45
 SAMPLE = 200
 
 
 def looks_random(value: str) -> bool:
     value = value[:SAMPLE]
     return bool(HEX.fullmatch(value)) or (_oddness(value) >= ODD_ENOUGH and not COMPOSED.search(value))
+
+
+def is_jumbled(value: str) -> bool:
+    """Random enough to be told from a name with nothing else to go by."""
+    return (
+        value not in (value.lower(), value.upper())
+        and _oddness(value) >= ODD_BEYOND_DOUBT
+        and not COMPOSED.search(value)
+    )
 
 
 def _oddness(value: str) -> float:

@@ -7,13 +7,13 @@ from memorydash.dialog.secrets.randomness import UUID, looks_random
 
 PLACEHOLDER = re.compile(
     # A template's slot, a variable, or something left out.
-    r"[$%#@]?[{<(\[].*|%\w+%?|(?:%[sd]\W*)+|(?-i:[A-Z]+(?:_[A-Z]+)+|\$[A-Z_][A-Z_\d]*|\$[a-z_]+(?:[A-Z][a-z]+)*\d?)"
+    r"[$%#@]?[{<(\[].*|%\w+%|(?:%[sd]\W*)+|(?-i:[A-Z]+(?:_[A-Z]+)+|\$[A-Z_][A-Z_\d]*|\$[a-z_]+(?:[A-Z][a-z]+)*\d?)"
     r"|[*x.…•#_=-]+|.*(?:\.\.\.|\*\*\*|xxxx).*"
     # An example's stand-in.
     r"|(?:your|insert|enter|replace)(?:[_ -].*|.*(?:key|token|secret|password|here))|.*[_-]here"
     r"|pass(?:word|wd)?|pwd|secret|token"
-    # An algorithm.
-    r"|(?:sha|md|argon|pbkdf|base|utf|aes|rsa|ed|hs|rs|oauth)-?\d+(?:[\w-]{0,7}|with\w+|:.*)|hmac-?sha.*",
+    # An algorithm, or a package's version.
+    r"|(?:sha|md|argon|pbkdf|base|utf|aes|rsa|ed|hs|rs|oauth)-?\d+(?:[\w-]{0,7}|with\w+|:.*)|hmac-?sha.*|[\^~]\d+\.[\d.]+",
     re.IGNORECASE,
 )
 # What is said of a password, or stands where one would in a schema, a form or a function.
@@ -32,10 +32,12 @@ NAME = r"[A-Za-z_]+(?:\d{1,2}[a-z_]{3,})?\d?"
 CODE = re.compile(
     rf"[&*!$@]?(?:[a-z]+\d+\.)?{NAME}(?:(?:\??\.|::|->){NAME})*(?:\[|<|!?\((?=[\"'&)]|\*+[a-z]+$|{NAME}\b|\d+[,)]|\d*$)).*"
     rf"|[$@]?[a-z_]\w*(?:(?:\??\.|::|->){NAME})+[!),;]*|{NAME}(?:\.[A-Za-z_]+)+[),;]*|[&*:][a-z_]+|![A-Za-z]+"
-    r"|--?[a-z-]+(?:=.*)?|[.~]{0,2}/[a-z_./\d-]+|[A-Z]:\\.*|[a-z]{2,9}://.*|(?:arn|vault|env|file):.*"
+    r"|--?[a-z-]+(?:=.*)?|[.~]{0,2}/[a-z_./\d-]+|[A-Z]:\\.*|[a-z]{2,9}://.*|(?:arn|vault|env|file):.*|/[\^\\(\[].*"
 )
 FILE = re.compile(r"[\w./-]+\.(?:[a-z]{1,4}|[a-z]+(?=:))(?::\d+)*|[a-z_.-]+(?:/[\w.-]*)+")
-MEASURE = re.compile(r"v?\d+(?:[.:/-]\d+)+\S*|\d+[+-]?[a-z]{1,10}|\d+-\w+|[a-z]+:\d+|[\w.+-]+@[\w-]+\.[a-z.]+")
+MEASURE = re.compile(
+    r"0x\w{1,8}|v?\d+(?:[.:/-]\d+)+\S*|\d+[+-]?[a-z]{1,10}|\d+-\w+|[a-z]+:\d+|[\w.+-]+@[\w-]+\.[a-z.]+"
+)
 JOINED_WORDS = re.compile(r"[a-z]+\d{0,3}(?:[_:.-][a-z]*\d{0,3})+")
 ABOUT_A_SECRET = re.compile(r"(?:[a-z_]*(?:pass|pw|secret|token|hash|cred)[a-z_]*)\d?", re.IGNORECASE)
 SYMBOL = re.compile(r"[!@#$%^&*+?~]")
