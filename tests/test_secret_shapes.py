@@ -58,6 +58,7 @@ SHAPES = {
     hexadecimal(32): [
         *("WEATHER=§", "用这个 §，别提交", "https://§@errors.example/5", "https://rates.example/v6/§/latest"),
         *("docker run -e WEATHER=§ web", "I will share it: §", "§ https://api.example.org", "SecretId: §"),
+        "lftp -u ann,§ ftp.example.com",
     ],
     "qZx7RkTw2bNv": [
         "§",
