@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from memorydash.search import index, queries, ranking
+from memorydash.search import index, origins
 from tests.support.make_hub import NEEDLE, make_hub
 
 # Model-written engineering notes.
@@ -17,10 +17,8 @@ NOTES = {
 }
 
 
-@pytest.fixture(params=["scored whole", "through FTS5"])
-def notes(request, project, monkeypatch):
-    if request.param == "through FTS5":
-        monkeypatch.setattr(ranking, "SCORED_WHOLE", 0)
+@pytest.fixture
+def notes(project):
     for name, turn in NOTES.items():
         project.put(name, turn, stamp="2026-01-05_0900")
     for n in range(12):
@@ -74,9 +72,7 @@ def test_no_query_is_a_syntax_error(notes, query):
     assert notes.search(query).startswith(("1. ", "No saved session", "Give some words"))
 
 
-def test_any_text_can_be_saved_and_searched_for(project, monkeypatch):
-    monkeypatch.setattr(ranking, "SCORED_WHOLE", 0)
-
+def test_any_text_can_be_saved_and_searched_for(project):
     @settings(max_examples=100)
     @given(st.text(max_size=30))
     def finds(text):
@@ -109,7 +105,7 @@ def test_a_restart_reads_no_file_again(notes, monkeypatch):
     before = notes.search("sqlite")
     notes.search("sqlite")  # files written just now are indexed twice, as their stamps cannot be trusted yet
     index.index_of(notes.hub).close()
-    monkeypatch.delattr(index, "read_bytes")
+    monkeypatch.delattr(origins, "read_bytes")
     assert notes.search("sqlite") == before
 
 
@@ -150,7 +146,7 @@ def test_recall_keeps_to_its_share_its_scope_and_what_is_not_skipped(notes, conf
     assert recalled(notes, "walrus") == ["far"]
     notes.mh("skip", "elsewhere/2026-03-01_0900_far.md")
     assert recalled(notes, "walrus") == []
-    notes.put("many", *[("Otter?", "Otters float. " * 20)] * 40, stamp="2026-01-01_0900")
+    notes.put("many", *[(f"Otter {n}?", f"Otters float {n}. " * 20) for n in range(40)], stamp="2026-01-01_0900")
     sources = notes.start(prompt="otter", budget=2000)["sources"]
     assert 850 < sum(source["tokens"] for source in sources if source["kind"] == "recalled") <= 1000
     configure(recall_share=0)
@@ -171,7 +167,8 @@ def test_a_date_in_the_question_prefers_sessions_from_then(project):
 
 
 def test_a_large_hub_starts_a_session_at_once_and_a_search_waits(new_project, monkeypatch):
-    monkeypatch.setattr(queries, "INDEXED_AT_ONCE", 100_000)
+    monkeypatch.setattr(index, "INDEXED_AT_ONCE", 100_000)
+    monkeypatch.setattr(index, "PATIENCE", 0)
     project = new_project(hub=False)
     make_hub(project.path, 2, 201, kb=2, all_current=True)
     first = project.start(prompt=NEEDLE, budget=3000)

@@ -21,7 +21,8 @@ class Excerpt:
         return "".join(text for text, _ in self.pieces)
 
 
-def excerpt_of(passage: Passage, terms: frozenset[str]) -> Excerpt | None:
+def excerpt_of(passage: Passage, terms: frozenset[str]) -> Excerpt:
+    """From its start, if it has none of the terms."""
     chunks = passage.text.split()
     text = " ".join(chunks)
     # Stemming every word would take most of a search's time, and a match keeps its term's first letters.
@@ -30,13 +31,11 @@ def excerpt_of(passage: Passage, terms: frozenset[str]) -> Excerpt | None:
     words = {word for word in WORD.findall(likely) if not terms.isdisjoint(word_terms(word))}
     needles = {word for word in words if not is_wide(word)} | set(filter(is_wide, terms))
     spans = sorted((at, at + len(needle)) for needle in needles for at in _places(text, needle))
-    if not spans:
-        return None
 
     def variety(start: int) -> int:
         return len({text[a:b].casefold() for a, b in spans if start <= a and b <= start + EXCERPT})
 
-    start = max((max(min(a - EXCERPT // 4, len(text) - EXCERPT), 0) for a, _ in spans[:40]), key=variety)
+    start = max((max(min(a - EXCERPT // 4, len(text) - EXCERPT), 0) for a, _ in spans[:40]), key=variety, default=0)
     start = text.rfind(" ", max(start - 20, 0), start) + 1 or start
     end = space if (space := text.find(" ", start + EXCERPT, start + EXCERPT + 20)) > 0 else start + EXCERPT
     pieces, at = [("…" if start else "", False)], start

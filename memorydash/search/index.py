@@ -1,7 +1,6 @@
-"""One hub's full-text index.
+"""One hub's index, kept in step with the files.
 
-A file's entry is keyed by the file's stamp, and every question starts from the stamps on disk. An entry
-for text that has since changed is therefore never looked at, and the index cannot give a stale answer.
+Every question starts from the stamps on disk, and sees only what was indexed under those stamps.
 """
 
 import hashlib
@@ -9,195 +8,166 @@ import logging
 import os
 import sqlite3
 import threading
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import suppress
-from itertools import batched, islice
+import time
+from collections.abc import Callable, Sequence
+from contextlib import closing, suppress
 from pathlib import Path
 
-from cachetools import LRUCache
 from django.conf import settings
 
-from memorydash.errors import Refusal
-from memorydash.files import decode, stamp
-from memorydash.hub.catalog import Checkpoint, SavedSession
-from memorydash.hub.contents import read_bytes
-from memorydash.hub.document import parse
-from memorydash.search.passages import passages
-from memorydash.search.terms import index_terms
+from memorydash.caching import Cache
+from memorydash.hub.catalog import Catalog
+from memorydash.search.origins import Listing, NotesFile, Origin, list_origins
+from memorydash.search.postings import Postings
+from memorydash.search.store import Update, connect, stored_signatures
+from memorydash.search.terms import forget_words
+from memorydash.search.view import Entry, View
 
-FORMAT = 1  # raise it when terms or passages change
-# A row holds this many passages, a line of distinct terms each. Rows are thus of like size however long
-# a session is, and a term's count in the index is the number of passages that have it.
-BLOCK = 32
-SHIFT = 20  # a row's id is its file's id, then the number of its first passage
-SCHEMA = f"""
-    PRAGMA journal_mode=WAL; PRAGMA synchronous=NORMAL; PRAGMA secure_delete=FAST; PRAGMA cache_size=-400;
-    CREATE TABLE IF NOT EXISTS files (id INTEGER PRIMARY KEY, signature INTEGER UNIQUE, passages INTEGER);
-    CREATE VIRTUAL TABLE IF NOT EXISTS blocks USING fts5(terms, tokenize="ascii tokenchars '_'");
-    CREATE VIRTUAL TABLE IF NOT EXISTS vocabulary USING fts5vocab(blocks, row);
-    PRAGMA user_version={FORMAT};
-"""
+INDEXED_AT_ONCE = 600_000  # bytes; more is indexed in the background
+PATIENCE = 0.3  # seconds that prompts wait for that: enough for a long session that has only grown
+LOCK_TIMEOUT = 60
 
-type Files = dict[int, tuple[Checkpoint, str]]  # by signature
 logger = logging.getLogger(__name__)
-
-
-def files_in(checkpoints: Iterable[Checkpoint]) -> Files:
-    found: Files = {}
-    for checkpoint in checkpoints:
-        with suppress(OSError):
-            folder = os.open(checkpoint.path, os.O_RDONLY)
-            found.update({hash(stamp(file, folder)): (checkpoint, file) for file in checkpoint.files})
-            os.close(folder)
-    return found
 
 
 class Index:
     def __init__(self, hub: Path) -> None:
-        self.hub = hub
         self.path: Path = settings.STATE_DIR / "index" / f"{hashlib.sha256(bytes(hub)).hexdigest()[:24]}.sqlite3"
-        self.ids: dict[int, int] = {}  # signature -> file id
-        self.signatures: dict[int, int] = {}  # file id -> signature
-        self.passage_count = 0
-        self.lock = threading.RLock()
+        self._reading, self._writing = threading.RLock(), threading.Lock()
         self._db: sqlite3.Connection | None = None
-        self._building = threading.Lock()
+        self._inode = self._version = 0
+        self._entries: dict[int, Entry] = {}  # by signature
+        self._view: View | None = None
+        self._postings = Postings()
+        self._patient_until = 0.0
 
-    def using[T](self, work: Callable[[], T]) -> T:
-        """Run something that needs the index, on a new one if this one turns out to be damaged."""
+    def ask[T](self, listing: Listing, question: Callable[[View], T], *, wait: bool) -> T:
+        """Unless told to wait, a question may see only a part of a hub that is still being indexed."""
         try:
-            return self._open(work)
+            return self._ask(listing, question, wait)
         except sqlite3.DatabaseError as error:
-            logger.warning("Rebuilding the search index of %s: %s", self.hub, error)
-            with self.lock:
-                self.close()
-                for suffix in ("", "-wal", "-shm"):
-                    Path(f"{self.path}{suffix}").unlink(missing_ok=True)
-            return self._open(work)
+            if getattr(error, "sqlite_errorcode", None) in (sqlite3.SQLITE_BUSY, sqlite3.SQLITE_FULL):
+                raise
+            logger.warning("Rebuilding the search index of %s: %s", listing.catalog.hub, error)
+            self.erase()
+            return self._ask(listing, question, wait)
 
-    def missing(self, files: Files) -> Files:
-        return {signature: files[signature] for signature in sorted(files.keys() - self.ids.keys())}
+    def erase(self) -> None:
+        with self._writing, self._reading:
+            self.close()
+            forget_words()
+            for suffix in ("", "-wal", "-shm"):
+                Path(f"{self.path}{suffix}").unlink(missing_ok=True)
 
-    def add(self, files: Files) -> None:
-        """In batches, so that others can use the index meanwhile and share the work."""
-        for batch in batched(files.items(), 100):
-            fresh = [(sign, self._lines(SavedSession(*file))) for sign, file in batch if sign not in self.ids]
-            with self.lock:
-                added = {}
-                with self.db:
-                    for signature, lines in fresh:
-                        if signature not in self.ids:
-                            added[signature] = self._insert(signature, lines), len(lines)
-                for signature, (file_id, count) in added.items():
-                    self._note(signature, file_id, count)
-
-    def add_in_background(self, files: Files) -> None:
-        def build() -> None:
-            try:
-                self.using(lambda: self.add(files))
-            except (OSError, sqlite3.Error):
-                logger.exception("Cannot index %s", self.hub)
-            finally:
-                self._building.release()
-
-        if self._building.acquire(blocking=False):
-            threading.Thread(target=build, name="indexing", daemon=True).start()
-
-    def wait_for_background(self) -> None:
-        with self._building:
-            pass
-
-    def keep_only(self, files: Files) -> None:
-        with self.lock:
-            if gone := self.ids.keys() - files.keys():
-                with self.db:
-                    for file_id in (self.ids[signature] for signature in gone):
-                        self.db.execute("DELETE FROM blocks WHERE rowid BETWEEN ? AND ?", _rows_of(file_id))
-                        [count] = self.db.execute("DELETE FROM files WHERE id=? RETURNING passages", [file_id])
-                        self.passage_count -= count[0]
-                for signature in gone:
-                    del self.signatures[self.ids.pop(signature)]
-
-    def all_blocks(self, files: Files) -> Iterator[tuple[int, int, str]]:
-        """Each as its file's signature, the number of its first passage, and its lines."""
-        for signature in filter(self.ids.__contains__, files):
-            query = "SELECT rowid, terms FROM blocks WHERE rowid BETWEEN ? AND ?"
-            for row, terms in self.db.execute(query, _rows_of(self.ids[signature])).fetchall():
-                yield signature, row % (1 << SHIFT), terms
-
-    def best_blocks(self, files: Files, terms: Sequence[str], limit: int) -> Iterator[tuple[int, int, str]]:
-        match = " OR ".join(f'"{term}"' for term in terms)
-        ranked = self.db.execute("SELECT rowid FROM blocks WHERE blocks MATCH ? ORDER BY bm25(blocks)", [match])
-        rows = list(islice((row for (row,) in ranked if self.signatures.get(row >> SHIFT) in files), limit))
-        ranked.close()
-        for row in rows:
-            [(lines,)] = self.db.execute("SELECT terms FROM blocks WHERE rowid=?", [row])
-            yield self.signatures[row >> SHIFT], row % (1 << SHIFT), lines
-
-    def frequency(self, term: str) -> tuple[int, int]:
-        """How many passages have the term, and how many blocks."""
-        return self.db.execute("SELECT cnt, doc FROM vocabulary WHERE term=?", [term]).fetchone() or (0, 0)
-
-    def completions(self, start: str) -> list[str]:
-        """The term itself if it is known, and otherwise a few that begin with it."""
-        rows = self.db.execute("SELECT term FROM vocabulary WHERE term >= ? AND term < ?", [start, f"{start}~"])
-        first = rows.fetchone()
-        return [start] if first in (None, (start,)) else [term for (term,) in (first, *rows.fetchmany(3))]
-
-    @property
-    def db(self) -> sqlite3.Connection:
-        if self._db is None:
-            raise sqlite3.DatabaseError("the index was closed")
-        return self._db
+    def __del__(self) -> None:
+        if self._db:
+            self._db.close()
 
     def close(self) -> None:
         if self._db:
             self._db.close()
-        self._db, self.ids, self.signatures, self.passage_count = None, {}, {}, 0
+        self._db, self._entries, self._view, self._version = None, {}, None, 0
+        self._postings = Postings()
 
-    __del__ = close
+    def _ask[T](self, listing: Listing, question: Callable[[View], T], wait: bool) -> T:
+        with self._reading, self._snapshot():
+            if self._view and self._view.complete and self._view.listing == listing:
+                return question(self._view)
+            files = zip(listing.signatures, listing.origins, strict=True)
+            missing = sorted((file for file in files if file[0] not in self._entries), key=lambda file: file[1].file)
+            in_step = not missing and self._entries.keys() <= set(listing.signatures)
+        if not in_step:
+            self._update(listing, missing, wait)
+        with self._reading, self._snapshot() as db:
+            self._view = None  # not two in memory at once
+            self._view = View(db, listing, self._entries, self._postings)
+            return question(self._view)
 
-    def _open[T](self, work: Callable[[], T]) -> T:
-        with self.lock:
-            if self._db is None:
-                self.path.parent.mkdir(exist_ok=True)
-                self._db = sqlite3.connect(self.path, check_same_thread=False)
-                if self._db.execute("PRAGMA user_version").fetchone()[0] not in (0, FORMAT):
-                    raise sqlite3.DatabaseError("it has another format")
-                self._db.executescript(SCHEMA)
-                for row in self._db.execute("SELECT signature, id, passages FROM files"):
-                    self._note(*row)
-        return work()
+    def _snapshot(self) -> sqlite3.Connection:
+        """Begins a transaction, and catches up with what any connection has written."""
+        if self._db is None or not self.path.exists() or self.path.stat().st_ino != self._inode:
+            self.close()
+            self._db, self._inode = connect(self.path, LOCK_TIMEOUT), self.path.stat().st_ino
+        db = self._db
+        db.rollback()
+        db.execute("BEGIN")
+        [(version,)] = db.execute("PRAGMA data_version")
+        if version != self._version:
+            query = "SELECT title, branch, weight, places FROM files WHERE signature=?"
+            self._entries = {
+                signature: self._entries.get(signature) or Entry(*db.execute(query, [signature]).fetchone())
+                for signature in stored_signatures(db)
+            }
+            self._version, self._view = version, None
+        return db
 
-    def _note(self, signature: int, file_id: int, count: int) -> None:
-        self.ids[signature], self.signatures[file_id] = file_id, signature
-        self.passage_count += count
+    def _update(self, listing: Listing, missing: list[tuple[int, Origin]], wait: bool) -> None:
+        def write(timeout: float) -> None:
+            try:
+                with closing(connect(self.path, timeout)) as db:
+                    Update(db, listing, self._give_way).run(missing)
+            finally:
+                self._writing.release()
 
-    def _insert(self, signature: int, lines: list[str]) -> int:
-        [(file_id,)] = self.db.execute("INSERT INTO files VALUES (NULL, ?, ?) RETURNING id", [signature, len(lines)])
-        rows = [((file_id << SHIFT) + at, "\n".join(lines[at : at + BLOCK])) for at in range(0, len(lines), BLOCK)]
-        self.db.executemany("INSERT INTO blocks (rowid, terms) VALUES (?, ?)", rows)
-        return int(file_id)
+        def write_much() -> None:
+            write(LOCK_TIMEOUT)
+            forget_words()
 
-    def _lines(self, session: SavedSession) -> list[str]:
-        try:
-            document = parse(decode(read_bytes(self.hub, session)))
-        except Refusal:
-            return []
-        return [f" {' '.join(index_terms(passage.text))} " for passage in passages(document)]
+        def write_in_background() -> None:
+            try:
+                write_much()
+            except (OSError, sqlite3.Error):
+                logger.exception("Cannot index %s", listing.catalog.hub)
+
+        if not self._writing.acquire(timeout=-1 if wait else self._patience()):
+            return
+        self._patient_until = time.monotonic() + PATIENCE
+        if _is_little(missing):
+            try:
+                write(LOCK_TIMEOUT if wait else PATIENCE)
+            except sqlite3.OperationalError as error:
+                if wait or error.sqlite_errorcode != sqlite3.SQLITE_BUSY:  # another process is indexing
+                    raise
+        elif wait:
+            write_much()
+        else:
+            thread = threading.Thread(target=write_in_background, name="indexing", daemon=True)
+            thread.start()
+            thread.join(self._patience())
+
+    def _give_way(self) -> None:
+        """A question that shared the interpreter with the indexing would take many times longer."""
+        with self._reading:
+            pass
+
+    def _patience(self) -> float:
+        return max(self._patient_until - time.monotonic(), 0)
 
 
-def _rows_of(file_id: int) -> tuple[int, int]:
-    return file_id << SHIFT, ((file_id + 1) << SHIFT) - 1
+def _is_little(files: list[tuple[int, Origin]]) -> bool:
+    size = 0
+    for _, origin in files:
+        with suppress(OSError):
+            size += os.path.getsize(origin.path) + 1000
+        if size > INDEXED_AT_ONCE:
+            return False
+    return True
 
 
-_indexes: LRUCache[tuple[Path, Path], Index] = LRUCache(8)
-_lock = threading.Lock()
+_indexes: Cache[tuple[Path, Path], Index] = Cache(4)
+_creating = threading.Lock()
 
 
 def index_of(hub: Path) -> Index:
-    with _lock:
-        key = settings.STATE_DIR, hub
-        if key not in _indexes:
-            _indexes[key] = Index(hub)
-        return _indexes[key]
+    with _creating:
+        return _indexes.get((settings.STATE_DIR, hub), lambda _index: True, lambda _old: Index(hub))
+
+
+def update_index(catalog: Catalog, notes: Sequence[NotesFile] = (), *, mask_secrets: bool = True) -> None:
+    """Indexes all that is new now, so that the next prompt finds it ready."""
+    index_of(catalog.hub).ask(list_origins(catalog, notes, mask_secrets=mask_secrets), lambda _view: None, wait=True)
+
+
+def erase_index(hub: Path) -> None:
+    """Removes every trace of text, deleted text included. The next question builds the index again."""
+    index_of(hub).erase()

@@ -1,107 +1,127 @@
-"""The two questions asked of an index: what does this prompt need, and where was this said?"""
+"""Search: where was this said, and when was this file changed?"""
 
-import os
-from collections.abc import Iterator, Sequence
-from contextlib import suppress
+from collections.abc import Sequence
 from dataclasses import dataclass
+from datetime import date
 
-from memorydash.errors import Refusal
-from memorydash.hub.catalog import Catalog, Checkpoint, SavedSession
-from memorydash.hub.contents import Contents, read_contents
+import numpy as np
+
+from memorydash.dialog.work import CHANGED, QUOTED
+from memorydash.hub.catalog import Catalog, SavedSession
+from memorydash.hub.tokens import QUARTERS, weight
+from memorydash.search.candidates import Term, ends, search_terms
+from memorydash.search.edits import is_path_of
 from memorydash.search.excerpts import Excerpt, excerpt_of
-from memorydash.search.index import Files, files_in, index_of
-from memorydash.search.passages import Passage, passages
-from memorydash.search.ranking import Hit, Ranking, rank
-from memorydash.search.terms import query_terms
+from memorydash.search.index import index_of
+from memorydash.search.origins import NotesFile, list_origins
+from memorydash.search.passages import Kind
+from memorydash.search.scoring import best_places, score
+from memorydash.search.view import Mask, Scores, View
 
-# More than this takes long enough that a session should not wait for it.
-INDEXED_AT_ONCE = 1_500_000
-SPARE_ENTRIES = 50
-QUERY_ENDS = 4000
-PASSAGES_SHOWN = 2
-
-
-class StillIndexing(Exception):
-    pass
+EXCERPTS, EDITS_SHOWN = 2, 3
+SESSION_HEADING = "<!-- mh session: {} -->\n\n"
 
 
 @dataclass(frozen=True)
 class Result:
-    session: SavedSession
-    contents: Contents
+    id: str  # a session's id, or a notes file's label
+    session: SavedSession | None  # None for a notes file
+    title: str
+    date: str
+    branch: str
+    tokens: int
     skipped: bool
     excerpts: tuple[Excerpt, ...]
 
 
-def recall(
-    catalog: Catalog, scope: Sequence[Checkpoint], prompt: str, unwanted: set[str]
-) -> Iterator[tuple[SavedSession, int, Passage]]:
-    """The passages that best answer the prompt, best first, each with its place in its session."""
-    prompt = _ends(prompt)
-    if not query_terms(prompt, strict=True):
-        return
-    index, files = index_of(catalog.hub), files_in(scope)
+def search(
+    catalog: Catalog,
+    query: str,
+    limit: int,
+    *,
+    file: str = "",
+    branch: str = "",
+    since: date | None = None,
+    until: date | None = None,
+    notes: Sequence[NotesFile] = (),
+    mask_secrets: bool = True,
+) -> list[Result]:
+    """Best first, or with `file`, newest first. Both dates are included. It waits until all is indexed."""
 
-    def ask() -> Ranking:
-        missing = index.missing(files)
-        if _too_large(missing):
-            index.add_in_background(missing)
-            raise StillIndexing
-        index.add(missing)
-        if len(index.ids) > catalog.total + SPARE_ENTRIES:
-            index.keep_only(files if len(scope) == len(catalog.checkpoints) else files_in(catalog.checkpoints))
-        names = {name.rpartition("/")[2] for name in unwanted}
-        out = [key for key, file in files.items() if file[1] in names and SavedSession(*file).id in unwanted]
-        wanted = files.copy()
-        for key in out:
-            del wanted[key]
-        return rank(index, wanted, prompt, strict=True)
+    def ask(view: View) -> list[Result]:
+        wanted = _files_wanted(view, branch, since, until)
+        terms = search_terms(view, ends(query))
+        scores = score(view, terms, ends(query))
+        if file:
+            hits = _edits(view, file, wanted, terms if query.strip() else None, scores, limit)
+        else:
+            hits = _matches(view, wanted, terms, scores, limit)
+        return [_result(view, number, excerpts) for number, excerpts in hits.items()]
 
-    ranking = index.using(ask)
-    read: dict[SavedSession, list[Passage]] = {}
-    for hit in ranking.hits:
-        with suppress(Refusal, IndexError):  # changed in the last instant
-            if hit.session not in read:
-                read[hit.session] = passages(read_contents(catalog.hub, hit.session).document)
-            yield hit.session, hit.passage, read[hit.session][hit.passage]
+    return index_of(catalog.hub).ask(list_origins(catalog, notes, mask_secrets=mask_secrets), ask, wait=True)
 
 
-def search(catalog: Catalog, query: str, limit: int) -> list[Result]:
-    index = index_of(catalog.hub)
-    index.wait_for_background()
-    files = files_in(catalog.checkpoints)
-
-    def ask() -> Ranking:
-        index.add(index.missing(files))
-        if len(index.ids) > len(files):
-            index.keep_only(files)
-        return rank(index, files, _ends(query), strict=False, sessions=limit)
-
-    ranking = index.using(ask)
-    best: dict[SavedSession, list[Hit]] = {}
-    for hit in ranking.hits:
-        if hit.session in best or len(best) < limit:
-            best.setdefault(hit.session, []).append(hit)
-    results = []
-    for session, hits in best.items():
-        with suppress(Refusal, IndexError):  # changed in the last instant
-            contents = read_contents(catalog.hub, session)
-            found = passages(contents.document)
-            excerpts = filter(None, (excerpt_of(found[hit.passage], ranking.terms) for hit in hits[:PASSAGES_SHOWN]))
-            results.append(Result(session, contents, session.id in catalog.skips, tuple(excerpts)))
-    return results
+def _files_wanted(view: View, branch: str, since: date | None, until: date | None) -> Mask:
+    wanted = view.files_on(branch) if branch else np.ones(len(view.origins), bool)
+    if since or until:
+        first, last = (since or date.min).isoformat(), (until or date.max).isoformat()
+        wanted &= np.array([first <= origin.date <= last for origin in view.origins], bool)
+    return wanted
 
 
-def _ends(text: str) -> str:
-    """Of something long that was pasted, the request and the error are at the ends."""
-    return text if len(text) <= 2 * QUERY_ENDS else f"{text[:QUERY_ENDS]}\n{text[-QUERY_ENDS:]}"
+def _having(view: View, terms: Sequence[Term]) -> Mask:
+    having = np.zeros(view.size, bool)
+    for term in terms:
+        having[term.places] |= not term.is_loose
+    return having
 
 
-def _too_large(files: Files) -> bool:
-    size = 0
-    for file in files.values():
-        with suppress(OSError):
-            size += os.path.getsize(SavedSession(*file).path) + 1000
-        if size > INDEXED_AT_ONCE:
-            return True
-    return False
+def _matches(view: View, wanted: Mask, terms: Sequence[Term], scores: Scores, limit: int) -> dict[int, list[Excerpt]]:
+    places = np.flatnonzero(_having(view, terms))
+    files = np.zeros(len(view.origins), np.float32)
+    np.maximum.at(files, view.file[places], scores[places])
+    words = frozenset(term.text for term in terms if term.is_word and term.places.size)
+    hits = {}
+    for number in best_places(files * wanted, limit):
+        inside = places[slice(*places.searchsorted(view.file_starts[number : number + 2]))]
+        passages = view.passages(inside[best_places(scores[inside], EXCERPTS)])
+        hits[number] = [excerpt_of(passage, words) for passage in passages.values()]
+    return hits
+
+
+def _edits(
+    view: View, name: str, wanted: Mask, terms: Sequence[Term] | None, scores: Scores, limit: int
+) -> dict[int, list[Excerpt]]:
+    """With terms, only the edits whose exchange has one of them."""
+    edits = view.edits(name)
+    edits = edits[wanted[view.file[edits]]]
+    if terms is not None:
+        edits = edits[np.isin(view.exchange[edits], view.exchange[_having(view, terms)])]
+    by_file: dict[int, dict[int, int]] = {}
+    for edit in edits[::-1].tolist():
+        if (number := int(view.file[edit])) in by_file or len(by_file) < limit:
+            by_file.setdefault(number, {})[int(view.exchange[edit])] = edit
+    return {
+        number: [_edit_excerpt(view, name, edit, terms or (), scores) for edit in list(found.values())[:EDITS_SHOWN]]
+        for number, found in by_file.items()
+    }
+
+
+def _edit_excerpt(view: View, name: str, edit: int, terms: Sequence[Term], scores: Scores) -> Excerpt:
+    """The paths, then what the query matched or else what the person asked for."""
+    span = view.span(edit)
+    telling = span.start + int((scores[span] * (view.kind[span] != Kind.CHANGED)).argmax())
+    passages = view.passages([edit, telling])
+    paths = ", ".join(path for path in QUOTED.findall(passages[edit].text) if is_path_of(name, path))
+    why = excerpt_of(passages[telling], frozenset(term.text for term in terms if not term.is_loose))
+    label = (CHANGED.removeprefix("- "), False)
+    return Excerpt(why.number, (label, (paths, True), *(((" — ", False), *why.pieces) if telling != edit else ())))
+
+
+def _result(view: View, number: int, excerpts: list[Excerpt]) -> Result:
+    origin, (title, branch, size, _places) = view.origins[number], view.entries[number]
+    if not isinstance(origin, SavedSession):
+        return Result(origin.id, None, origin.id, origin.date, "", size // QUARTERS, False, tuple(excerpts))
+    tokens = (weight(SESSION_HEADING.format(origin.id)) + size + 1) // QUARTERS  # as `mh load` counts it
+    skipped = origin.id in view.listing.catalog.skips
+    return Result(origin.id, origin, title, origin.date, branch, tokens, skipped, tuple(excerpts))

@@ -1,92 +1,75 @@
-"""Scores passages: BM25 for each, plus part of its neighbours' and its block's scores."""
+"""The third stage of ranking: BM25 for each passage, plus parts of the scores of what surrounds it."""
 
-import math
-from collections import Counter, defaultdict
-from collections.abc import Iterator
-from typing import NamedTuple
+from collections.abc import Sequence
 
-K1, B, BLOCK_K1 = 1.2, 0.9, 0.6
-NEIGHBOUR_SHARE, BLOCK_SHARE = 0.3, 0.35
-# Words that begin alike count for half: config and configuration, photo and photography.
-PREFIX, PREFIX_SHARE = 5, 0.5
+import numpy as np
 
+from memorydash.search.candidates import Term, rarity
+from memorydash.search.cues import EXPLANATION
+from memorydash.search.dates import nearness, periods_in
+from memorydash.search.passages import Kind
+from memorydash.search.view import Places, Scores, View
 
-class Count(NamedTuple):
-    passages: int
-    blocks: int
-
-
-class Scored(NamedTuple):
-    block: int
-    passage: int  # within the block
-    score: float
-    terms: tuple[str, ...]
+K1, B = 1.2, 0.4
+USUAL_WEIGHT = 240
+NEIGHBOUR_SHARE, QUESTION_SHARE, EXCHANGE_SHARE, NEXT_SHARE, SESSION_SHARE = 0.2, 0.05, 0.5, 0.15, 0.65
+EXCHANGE_B, SESSION_B, GROUP_K1 = 0.75, 0.6, 1.5
+DATE_SHARE = 0.5
+WORTH = np.ones(len(Kind), np.float32)
+WORTH[[Kind.USER, Kind.ANSWERED, Kind.NOTE, Kind.NARRATION, Kind.CHANGED, Kind.WORK]] = 1.1, 1.15, 1.2, 0.5, 0.6, 0.7
+CUE_WORTH = np.where(np.arange(256) & EXPLANATION, 1.1, 1).astype(np.float32)
 
 
-class Candidates:
-    """The lines of some blocks, each searched only once for each term."""
+def score(view: View, terms: Sequence[Term], text: str) -> Scores:
+    """For every place. It is zero unless the passage's exchange, or one beside it, has a term."""
+    own = np.zeros(view.size, np.float32)
+    for term in terms:
+        own[term.places] += term.weight
+    own *= (K1 + 1) / (1 + K1 * (1 - B + np.float32(B / USUAL_WEIGHT) * view.weight))
 
-    def __init__(self, blocks: list[str]) -> None:
-        self.lines: list[str] = []
-        self.block_of: list[int] = []
-        self.starts: list[int] = []
-        for number, block in enumerate(blocks):
-            self.starts.append(len(self.lines))
-            self.lines += block.split("\n")
-            self.block_of += [number] * (len(self.lines) - self.starts[-1])
-        self._beginning: dict[str, list[int]] = {}
-
-    @property
-    def total(self) -> Count:
-        return Count(len(self.lines), len(self.starts))
-
-    def with_prefix(self, term: str) -> list[int]:
-        if (needle := f" {term[:PREFIX]}") not in self._beginning:
-            self._beginning[needle] = [at for at, line in enumerate(self.lines) if needle in line]
-        return self._beginning[needle]
-
-    def with_term(self, term: str) -> list[int]:
-        needle = f" {term} "
-        return [at for at in self.with_prefix(term) if needle in self.lines[at]]
-
-    def count(self, found: list[int]) -> Count:
-        return Count(len(found), len(set(map(self.block_of.__getitem__, found))))
-
-    def score(self, counts: dict[str, Count], similar: list[str], total: Count) -> Iterator[Scored]:
-        """Each passage that matches or is next to one, in the blocks that have a term exactly."""
-        own: dict[int, float] = defaultdict(float)
-        together: dict[int, float] = defaultdict(float)
-        matched: dict[int, tuple[str, ...]] = defaultdict(tuple)
-
-        def add(found: list[int], count: Count, share: float) -> None:
-            in_passages, in_blocks = (share * _idf(*pair) for pair in zip(count, total, strict=True))
-            for at in found:
-                own[at] += in_passages
-            for block, times in Counter(map(self.block_of.__getitem__, found)).items():
-                together[block] += (in_passages + in_blocks) / 2 * times * (BLOCK_K1 + 1) / (times + BLOCK_K1)
-
-        for term, count in counts.items():
-            add(found := self.with_term(term), count, 1)
-            for at in found:
-                matched[at] += (term,)
-        for prefix in dict.fromkeys(term[:PREFIX] for term in similar if len(term) > 3 and term.isalpha()):
-            # It is at least as common as the terms that it stands for, whose counts cover the whole index.
-            known = [count for term, count in counts.items() if term.startswith(prefix)]
-            add(found := self.with_prefix(prefix), max([self.count(found), *known]), PREFIX_SHARE)
-
-        usual = sum(map(len, self.lines)) / len(self.lines)
-        spread: dict[int, float] = defaultdict(float)
-        for at, weight in own.items():
-            score = weight * (K1 + 1) / (1 + K1 * (1 - B + B * len(self.lines[at]) / usual))
-            spread[at] += score
-            for near in (at - 1, at + 1):
-                if 0 <= near < len(self.lines) and self.block_of[near] == self.block_of[at]:
-                    spread[near] += NEIGHBOUR_SHARE * score
-        exact = {self.block_of[at] for at in matched}
-        for at, score in spread.items():
-            if (block := self.block_of[at]) in exact:
-                yield Scored(block, at - self.starts[block], score + BLOCK_SHARE * together[block], matched.get(at, ()))
+    exchanges = _of_groups(terms, view.exchange, view.exchange_starts, EXCHANGE_B)
+    firsts = view.exchange_starts[:-1]
+    files = view.file[firsts]
+    around = EXCHANGE_SHARE * exchanges + QUESTION_SHARE * own[firsts] + NEXT_SHARE * _beside(exchanges, files)
+    sessions = SESSION_SHARE * _of_groups(terms, view.file, view.file_starts, SESSION_B)
+    if periods := periods_in(text):
+        near = np.array([nearness(periods, origin.date) for origin in view.origins], np.float32)
+        sessions += DATE_SHARE * 2 * own.max(initial=0) * near
+    around += sessions[files] * (around > 0)
+    scores: Scores = (
+        own + NEIGHBOUR_SHARE * _beside(own, view.exchange) + np.repeat(around, np.diff(view.exchange_starts))
+    )
+    return scores * WORTH.take(view.kind) * CUE_WORTH.take(view.cues)
 
 
-def _idf(count: int, total: int) -> float:
-    return math.log(1 + (max(total - count, 0) + 0.5) / (count + 0.5))
+def best_places(scores: Scores, most: int, floor: float = 0) -> list[int]:
+    """Best first, and the newer of two that are equal."""
+    places = np.flatnonzero(scores > floor)
+    if len(places) > most:
+        places = places[scores[places] >= np.partition(scores[places], -most)[-most]]
+    return [int(place) for place in places[scores[places].argsort(kind="stable")][::-1][:most]]
+
+
+def _of_groups(terms: Sequence[Term], group_of: np.ndarray, starts: Places, b: float) -> Scores:
+    """BM25 for exchanges or sessions, where a term counts once for each passage that has it."""
+    sizes = np.diff(starts)
+    scores = np.zeros(len(sizes), np.float32)
+    damping = GROUP_K1 * (1 - b + b * sizes * len(sizes) / max(starts[-1], 1))
+    for term in terms:
+        if term.places.size:
+            groups = group_of[term.places]
+            lasts = np.flatnonzero(np.append(groups[1:] != groups[:-1], True))
+            groups, times = groups[lasts], lasts + 1
+            times[1:] -= lasts[:-1] + 1
+            weight = term.weight * (1 + rarity(len(groups), len(sizes)) / term.rarity) / 2
+            scores[groups] += weight * times / (times + damping[groups])
+    return scores
+
+
+def _beside(scores: Scores, group_of: np.ndarray) -> Scores:
+    """The sum of each score's two neighbours, within its group."""
+    together = group_of[1:] == group_of[:-1]
+    beside = np.zeros_like(scores)
+    beside[1:] = scores[:-1] * together
+    beside[:-1] += scores[1:] * together
+    return beside

@@ -1,0 +1,169 @@
+"""What a prompt recalls, fitted into its room and set out as the model reads it."""
+
+from collections.abc import Collection, Iterable
+from dataclasses import dataclass, field
+from itertools import groupby
+from typing import NamedTuple
+
+from memorydash.errors import Refusal, storage_errors_as_refusals
+from memorydash.giving.escaping import escape
+from memorydash.giving.frame import Part, Source, block, tokens_of
+from memorydash.hub.catalog import SavedSession
+from memorydash.hub.tokens import QUARTERS, weight
+from memorydash.search.choosing import Reason
+from memorydash.search.passages import Kind
+from memorydash.search.recall import Finding, Found, Question, recollect
+
+INTRODUCTION = "Excerpts that may bear on the prompt. #N is the exchange. Where two disagree, the later one holds."
+STILL_INDEXING = "The hub is still being indexed, so recall covers only a part of it."
+SPEAKERS = {
+    Kind.USER: "User",
+    Kind.ANSWERED: "Decided",
+    Kind.AGENT: "Agent",
+    Kind.NARRATION: "Agent",
+    Kind.PLAN: "Plan",
+    Kind.CHANGED: "Work",
+    Kind.WORK: "Work",
+    Kind.LEAD: "Summary",
+    Kind.NOTE: "Note",
+}
+REMARKS = {Reason.CORRECTION: " (correction)", Reason.LATER_WORD: " (newer)"}
+TITLE, OPENING = 40, 120  # characters
+CUT_TO_FIT, SMALLEST_CUT = 3, 15 * QUARTERS  # only the best few are worth giving in part
+AMPLE = 3650  # tokens, beyond which more passages seldom add a fact
+MISFITS_TRIED = 6
+
+
+@dataclass(frozen=True, kw_only=True)
+class Request(Question):
+    room: int  # in tokens
+    seen: Collection[str] = ()  # ids of passages that were given already, or that the person muted
+
+
+class RecalledPassage(NamedTuple):
+    id: str
+    session: str  # its id, or a notes file's label
+    number: int  # of the exchange; 0 for a summary or a note
+    opening: str
+    reason: Reason
+
+
+@dataclass
+class RecalledPart(Part):
+    passages: list[RecalledPassage] = field(default_factory=list)
+
+
+class _Shown(NamedTuple):
+    found: Found
+    text: str
+
+
+def recall_part(request: Request) -> RecalledPart:
+    """Trouble with the index costs the recall and gives a notice, never an error."""
+    if request.room <= 0:
+        return RecalledPart()
+    try:
+        with storage_errors_as_refusals():
+            recollection = recollect(request)
+    except Refusal as refusal:
+        return RecalledPart(notices=[f"Nothing could be recalled. {refusal}"])
+    deserved = int(max(AMPLE, request.room // 2) * recollection.confidence)
+    room = min(request.room, deserved) * QUARTERS - block(INTRODUCTION).cost
+    fitting = _Fitting(room, request.own.id if request.own else "")
+    fitting.take(recollection.findings)
+    part = fitting.set_out(request.seen)
+    part.notices += [] if recollection.complete else [STILL_INDEXING]
+    return part
+
+
+class _Fitting:
+    """What was seen takes up room as well, so that asking twice does not bring the dregs."""
+
+    def __init__(self, room: int, own: str) -> None:
+        self.room, self.own = room, own
+        self.taken: dict[str, _Shown] = {}  # by passage id
+        self.headings: dict[str, str] = {}  # by session id
+
+    def take(self, findings: Iterable[Finding]) -> None:
+        misfits = 0
+        for found, later in findings:
+            # In this order, the outdated side is the one that is cut or left out.
+            misfits += not all(self._add(one) for one in (*later, found))
+            if misfits == MISFITS_TRIED:
+                return
+
+    def _add(self, found: Found) -> bool:
+        key, remark = found.passage.id, REMARKS.get(found.reason, "")
+        if known := self.taken.get(key):
+            if known.found.reason not in REMARKS and 0 < len(remark) <= self.room:
+                self.room -= len(remark)
+                self.taken[key] = _Shown(known.found._replace(reason=found.reason), known.text)
+            return True
+        heading = self.headings.get(found.origin.id) or _heading(found, self.own)
+        room = self.room - len(_label(found)) - 1 - (0 if found.origin.id in self.headings else block(heading).cost)
+        text = _plain(found.passage.text)
+        if len(self.taken) < CUT_TO_FIT and room >= SMALLEST_CUT:
+            text = _cut(text, room)
+        if weight(text) > room:
+            return False
+        self.room = room - weight(text)
+        self.taken[key], self.headings[found.origin.id] = _Shown(found, text), heading
+        return True
+
+    def set_out(self, seen: Collection[str]) -> RecalledPart:
+        keys = [key for key in self.taken if key not in seen]
+        keys.sort(key=lambda key: (self.taken[key].found.origin.id != self.own, self.taken[key].found.place))
+        part = RecalledPart([block(INTRODUCTION)] if keys else [])
+        for name, group in groupby(keys, key=lambda key: self.taken[key].found.origin.id):
+            shown = {key: self.taken[key] for key in group}
+            part.blocks.append(text := block(self.headings[name] + _dialog(shown.values())))
+            numbers = ", ".join(map(str, sorted({found.passage.number for found, _ in shown.values()} - {0})))
+            detail = f"Exchanges {numbers}." if numbers else ""
+            part.sources.append(Source("recalled", name, tokens_of(text), detail, tuple(shown)))
+            for key, (found, _) in shown.items():
+                opening = " ".join(found.passage.text[: 2 * OPENING].split())[:OPENING]
+                part.passages.append(RecalledPassage(key, name, found.passage.number, opening, found.reason))
+        return part
+
+
+def _dialog(shown: Iterable[_Shown]) -> str:
+    pieces, last = [], None
+    for found, text in shown:
+        if not last or _label(last) != _label(found):
+            pieces += ["\n", _label(found), text]
+        elif found.place == last.place + 1:
+            pieces += [found.passage.joint.replace("\n", "\n "), text]
+        else:
+            pieces += ["\n … ", text]
+        last = found
+    return "".join(pieces)
+
+
+def _heading(found: Found, own: str) -> str:
+    title = (
+        _cut(found.title, TITLE if found.title.isascii() else 2 * TITLE)
+        if isinstance(found.origin, SavedSession)
+        else ""
+    )
+    facts = [found.origin.date, "earlier in this session" if found.origin.id == own else title, found.branch]
+    return f"Recalled from {found.origin.id}" + (f" ({', '.join(filter(None, facts))}):" if any(facts) else ":")
+
+
+def _label(found: Found) -> str:
+    number = f"#{found.passage.number} " if found.passage.number else ""
+    return f"{number}{SPEAKERS[found.passage.kind]}{REMARKS.get(found.reason, '')}: "
+
+
+def _plain(text: str) -> str:
+    """Every further line is indented, so none can pass for a label. A lone fence would swallow what follows."""
+    lines = [line for line in text.splitlines() if line.strip() and not line.lstrip().startswith(("```", "~~~"))]
+    return escape("\n ".join(lines or [" ".join(text.split())]))
+
+
+def _cut(text: str, room: int) -> str:
+    if weight(text) <= room:
+        return text
+    text = text[: room - 1]
+    while text and (over := weight(text) + 1 - room) > 0:
+        text = text[: -max(over // QUARTERS, 1)]
+    return text.rstrip() + "…"

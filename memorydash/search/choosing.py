@@ -1,0 +1,111 @@
+"""Which of the scored passages a prompt is given, in what order, and why."""
+
+from enum import StrEnum
+from itertools import compress
+
+import numpy as np
+
+from memorydash.search.candidates import Term
+from memorydash.search.cues import ASKS_A_QUESTION, ASKS_FOR_THE_LATEST, RULE, STANDING_RULE
+from memorydash.search.edits import files_named_in
+from memorydash.search.passages import Kind
+from memorydash.search.scoring import best_places
+from memorydash.search.view import Mask, Scores, View
+
+LEADING = 5  # the best matches, which come before rules and files
+RULES, STANDING_RULES = 5, 2
+STRONG, RULE_WORTH_GIVING = 0.5, 0.25  # of the best score
+STANDING_RULE_COVERS = 0.6  # of the prompt's terms
+GIVEN_IN_FULL, FROM_ANSWER, SHORT_QUESTION = 3, 2, 160
+FROM_LAST_EDIT, BESIDE_MATCHES = 5, 2
+SAME_EXCHANGE = 0.97  # each further passage of an exchange is worth this much of the one before
+
+
+class Reason(StrEnum):
+    MATCHES = "matches"
+    FILE = "file"
+    RULE = "rule"
+    CORRECTION = "correction"
+    LATER_WORD = "later-word"
+    OWN_SESSION = "own-session"
+    NOTE = "note"
+
+
+type Choice = dict[int, Reason]  # by place, best first
+
+
+class Chooser:
+    def __init__(self, view: View, prompt: str, terms: list[Term], scores: Scores, allowed: Mask) -> None:
+        self.view, self.prompt, self.terms, self.scores, self.allowed = view, prompt, terms, scores, allowed
+        self.edits = self._last_edits()
+        self.asks_for_an_edit = bool(self.edits and ASKS_FOR_THE_LATEST.search(prompt))
+
+    def choose(self, best: list[int]) -> Choice:
+        best = self._varied(self._on_the_subject(best))
+        rules = self.standing_rules() | ({} if ASKS_A_QUESTION.search(self.prompt) else self._rules())
+        first = self.edits if self.asks_for_an_edit else []
+        edits = first or self.edits[:BESIDE_MATCHES]
+        order = dict.fromkeys([*first, *self._with_other_side(best), *rules, *edits, *best[LEADING:]], Reason.MATCHES)
+        return order | rules | dict.fromkeys(edits, Reason.FILE)
+
+    def _with_other_side(self, best: list[int]) -> list[int]:
+        """The leading matches. A question is no use without its answer, nor a short answer without its question."""
+        view, places = self.view, []
+        for place in best[:GIVEN_IN_FULL]:
+            places.append(place)
+            said, first = view.said(place), view.span(place).start
+            if view.kind[place] == Kind.USER and set(said).isdisjoint(best[: 2 * LEADING]):
+                places += sorted(said, key=lambda at: (-self.scores[at], -at))[:FROM_ANSWER]
+            elif len(said) <= FROM_ANSWER and view.kind[first] == Kind.USER and view.weight[first] <= SHORT_QUESTION:
+                places.append(first)
+        return places + best[GIVEN_IN_FULL:LEADING]
+
+    def standing_rules(self) -> Choice:
+        """A prompt such as "commit this" is about nothing in particular, yet "always sign commits" bears on it."""
+        terms = [term for term in self.terms if term.is_word]
+        rules = np.flatnonzero((self.view.cues & STANDING_RULE > 0) & self.allowed)
+        matched = sum(term.places.searchsorted(rules, "right") - term.places.searchsorted(rules) for term in terms)
+        merit = self.scores[rules] * (matched >= max(STANDING_RULE_COVERS * len(terms), 1))
+        return {int(rules[at]): Reason.RULE for at in best_places(merit, STANDING_RULES)}
+
+    def _rules(self) -> Choice:
+        """A rule is short. In a long message, the same words are usually about that day's task."""
+        view = self.view
+        stated = np.flatnonzero((view.cues & RULE > 0) & (self.scores > RULE_WORTH_GIVING * self.scores.max()))
+        lengths = np.where(
+            view.kind[stated] == Kind.NOTE, view.weight[stated], view.message_weights[view.exchange[stated]]
+        )
+        merit = (
+            self.scores[stated] * lengths.clip(80, 1000) ** -0.4 * np.where(view.cues[stated] & STANDING_RULE, 1.5, 1)
+        )
+        return {int(stated[at]): Reason.RULE for at in best_places(merit, RULES)}
+
+    def _on_the_subject(self, best: list[int]) -> list[int]:
+        """A weak match is left out unless a specific word is in its exchange or the one before."""
+        near = np.zeros(len(self.view.exchange_starts), bool)
+        for term in self.terms:
+            if term.is_specific:
+                near[self.view.exchange[term.places]] = True
+        near[1:] |= near[:-1].copy()
+        kept = near[self.view.exchange[best]] | (self.scores[best] >= STRONG * self.scores.max())
+        return list(compress(best, kept))
+
+    def _varied(self, best: list[int]) -> list[int]:
+        """One long answer must not crowd out all the others."""
+        shares: dict[int, float] = {}
+        merit = {}
+        for place, exchange in zip(best, self.view.exchange[best].tolist(), strict=True):
+            shares[exchange] = shares.get(exchange, 1) * SAME_EXCHANGE
+            merit[place] = float(self.scores[place]) * shares[exchange]
+        return sorted(best, key=lambda place: -merit[place])
+
+    def _last_edits(self) -> list[int]:
+        """For each file that the prompt names: the best of its last edit's exchange, the request and the outcome."""
+        view, places = self.view, []
+        for name in files_named_in(self.prompt):
+            edits = view.edits(name)
+            for edit in edits[self.allowed[edits]][-1:].tolist():
+                span = view.span(edit)
+                best = [span.start + at for at in best_places(self.scores[span], FROM_LAST_EDIT)]
+                places += [*best[:1], edit, span.start, *best[1:], *view.said(edit)[-1:]]
+        return places

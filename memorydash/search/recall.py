@@ -1,0 +1,150 @@
+"""What a prompt should bring to mind, best first."""
+
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import dataclass
+from itertools import chain
+from typing import NamedTuple
+
+import numpy as np
+
+from memorydash.hub.catalog import Catalog, Checkpoint, SavedSession
+from memorydash.search import gate
+from memorydash.search.candidates import ends, find_terms
+from memorydash.search.choosing import Choice, Chooser, Reason
+from memorydash.search.gate import Strictness
+from memorydash.search.index import index_of
+from memorydash.search.later import LaterWords
+from memorydash.search.origins import NotesFile, Origin, list_origins
+from memorydash.search.passages import Kind, Passage
+from memorydash.search.scoring import best_places, score
+from memorydash.search.terms import query_terms
+from memorydash.search.view import Scores, View
+
+MOST_PASSAGES = 120
+# Shares of the best score.
+WORTH_GIVING = {Strictness.FIRST_PROMPT: 0.2, Strictness.LATER_PROMPT: 0.45, Strictness.STRONGEST: 0.8}
+FOLLOWS_UP = 0.75
+PREFERRED, OWN = 1.08, 1.5
+
+
+@dataclass(frozen=True, kw_only=True)
+class Question:
+    catalog: Catalog
+    prompt: str
+    strictness: Strictness = Strictness.FIRST_PROMPT
+    scope: Sequence[Checkpoint] | None = None  # None for the whole hub
+    preferred: Sequence[Checkpoint] = ()
+    branch: str = ""
+    never: Collection[str] = ()  # ids of sessions and labels of notes; skipped sessions need not be listed
+    own: SavedSession | None = None
+    hidden: int = 0  # how many of its own exchanges the model no longer sees
+    notes: Sequence[NotesFile] = ()
+    mask_secrets: bool = True
+
+
+class Found(NamedTuple):
+    origin: Origin
+    title: str
+    branch: str
+    place: int  # orders all passages in time; neighbours differ by one
+    passage: Passage
+    reason: Reason
+
+
+class Finding(NamedTuple):
+    """A passage must not be given without what came later."""
+
+    found: Found
+    later: tuple[Found, ...] = ()
+
+
+@dataclass(frozen=True)
+class Recollection:
+    findings: Sequence[Finding] = ()  # best first
+    confidence: float = 0  # the share of the room that they deserve
+    complete: bool = True  # false while a part of the hub is still being indexed
+
+
+def recollect(question: Question) -> Recollection:
+    if not query_terms(ends(question.prompt)):
+        return Recollection()
+    listing = list_origins(question.catalog, question.notes, mask_secrets=question.mask_secrets)
+    return index_of(question.catalog.hub).ask(listing, lambda view: _recollect(view, question), wait=False)
+
+
+def session_passages(recollection: Recollection) -> Iterator[tuple[SavedSession, int, Passage]]:
+    """Each once, with its place, best first. A later word comes before what it corrects."""
+    ordered = (found for finding in recollection.findings for found in (*finding.later, finding.found))
+    for origin, place, passage in dict.fromkeys((found.origin, found.place, found.passage) for found in ordered):
+        if isinstance(origin, SavedSession):
+            yield origin, place, passage
+
+
+def _recollect(view: View, question: Question) -> Recollection:
+    prompt, strictness = ends(question.prompt), question.strictness
+    terms = find_terms(view, prompt)
+    scores, worth = score(view, terms, prompt), _worth(view, question)
+    hidden, visible = _own_places(view, question)
+    worth[hidden], worth[visible] = OWN, 0
+    best_visible = scores[visible].max(initial=0)
+    scores *= worth
+    allowed, top = worth > 0, float(scores.max(initial=0))
+    # A prompt that follows up on what the model is looking at needs little from elsewhere.
+    follows_up = best_visible > FOLLOWS_UP * top and scores[hidden].max(initial=0) < top
+    if follows_up and strictness is Strictness.LATER_PROMPT:
+        strictness = Strictness.STRONGEST
+
+    best = best_places(scores, MOST_PASSAGES, WORTH_GIVING[strictness] * top)
+    chooser = Chooser(view, prompt, terms, scores, allowed)
+    confidence = gate.confidence(view, prompt, terms, best, strictness)
+    if chooser.asks_for_an_edit:
+        confidence = max(confidence, gate.FAIR_CONFIDENCE)
+    if confidence:
+        choice = chooser.choose(best)
+    else:
+        choice = {} if question.strictness is Strictness.STRONGEST else chooser.standing_rules()
+    findings = _findings(view, choice, LaterWords(view, scores, allowed), hidden) if choice else []
+    return Recollection(findings, confidence or gate.LEAST_CONFIDENCE, view.complete)
+
+
+def _worth(view: View, question: Question) -> Scores:
+    """For each place, what its score is multiplied by: zero where it must not be recalled."""
+    worth = np.ones(len(view.origins), np.float32)
+    if question.scope is not None:
+        worth *= view.files_in([*question.scope, None])
+    worth[view.files_in(question.preferred)] *= PREFERRED
+    if question.branch:
+        worth[view.files_on(question.branch)] *= PREFERRED
+    never = chain(question.never, question.catalog.skips)
+    worth[[view.file_by_id[name] for name in never if name in view.file_by_id]] = 0
+    return np.repeat(worth, np.diff(view.file_starts))
+
+
+def _own_places(view: View, question: Question) -> tuple[slice, slice]:
+    """Those that compaction hid, and those that the model still sees. A skip holds for this session too."""
+    if not question.own or question.own.id not in view.file_by_id:
+        return slice(0, 0), slice(0, 0)
+    file = view.file_by_id[question.own.id]
+    start, end = view.file_starts[file : file + 2].tolist()
+    middle = start
+    if question.hidden and question.own.id not in question.catalog.skips:
+        middle += int(view.number[start:end].searchsorted(question.hidden, "right"))
+    return slice(start, middle), slice(middle, end)
+
+
+def _findings(view: View, choice: Choice, words: LaterWords, hidden: slice) -> list[Finding]:
+    passages = view.passages(choice)
+    later = words.for_each(choice, passages)
+    passages |= view.passages({place for more in later.values() for place in more} - passages.keys())
+
+    def found(place: int, reason: Reason) -> Found:
+        file, passage = view.file[place], passages[place]
+        if reason is Reason.MATCHES and hidden.start <= place < hidden.stop:
+            reason = Reason.OWN_SESSION
+        elif reason in (Reason.MATCHES, Reason.RULE) and passage.kind is Kind.NOTE:
+            reason = Reason.NOTE
+        return Found(view.origins[file], view.entries[file].title, view.entries[file].branch, place, passage, reason)
+
+    return [
+        Finding(found(*chosen), tuple(found(*word) for word in later[chosen[0]].items())) for chosen in choice.items()
+    ]
