@@ -98,7 +98,7 @@ def last_edits_found(project: Project, history: Json) -> int:
             number += event["kind"] == "user"
             if event["kind"] == "edit":
                 counts[event["path"]] += 1
-                last[event["path"]] = session_key(session["id"]), str(number)
+                last[event["path"]] = session_key(session["id"], "dsh"), str(number)
     right = 0
     for path, _ in counts.most_common(FILES_CHECKED):
         text = project.tool("mh_search", file=path)["text"]

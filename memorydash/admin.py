@@ -95,11 +95,13 @@ class ChangesOnlyAdmin(admin.ModelAdmin):  # type: ignore[type-arg]
 class ConfigurationAdmin(ChangesOnlyAdmin):
     fieldsets = [
         (
-            _("Session start"),
+            _("What the model is given"),
             {
                 "fields": [
                     "load_at_start",
                     "checkpoint_budget",
+                    "recent_sessions",
+                    "recall_at_every_prompt",
                     "recall_share",
                     "recall_scope",
                     "notes_budget",

@@ -9,7 +9,7 @@ from django.core.validators import MaxValueValidator, MinValueValidator
 from django.db import models
 from django.utils.translation import gettext_lazy as _
 
-LARGEST_BUDGET = 1_000_000_000
+DEFAULT_BUDGET, LARGEST_BUDGET = 6_000, 1_000_000_000
 
 
 def between(low: int, high: int) -> list[Any]:
@@ -45,9 +45,24 @@ class Configuration(models.Model):
     )
     checkpoint_budget = models.PositiveIntegerField(
         _("checkpoint budget, tokens"),
-        default=20_000,
+        default=DEFAULT_BUDGET,
         validators=between(0, LARGEST_BUDGET),
-        help_text=_("A hard cap on saved sessions at session start. 0 gives none."),
+        help_text=_(
+            "A hard cap on the briefing and recall at session start. At 6,000, the default, it is also kept to "
+            "5 percent of the model's window. 0 gives none."
+        ),
+    )
+    recent_sessions = models.CharField(
+        _("recent sessions"),
+        max_length=8,
+        default="brief",
+        choices=[("brief", _("A briefing")), ("whole", _("Whole, as mh load gives them"))],
+        help_text=_("A briefing says where work stopped and lists the recent sessions. Whole fills the budget."),
+    )
+    recall_at_every_prompt = models.BooleanField(
+        _("recall at every prompt"),
+        default=True,
+        help_text=_("Give each later prompt up to 2,000 tokens of strong matches that the model has not seen."),
     )
     notes_budget = models.PositiveIntegerField(
         _("notes budget, bytes"),
@@ -65,12 +80,14 @@ class Configuration(models.Model):
         _("share for recall, percent"),
         default=50,
         validators=between(0, 100),
-        help_text=_("How much of the checkpoint budget may go to older exchanges that match the prompt."),
+        help_text=_(
+            "With whole sessions, how much of the budget may go to what matches the prompt. 0 turns all recall off."
+        ),
     )
     recall_scope = models.CharField(
         _("scope of recall"),
         max_length=8,
-        default="loaded",
+        default="hub",
         choices=[("loaded", _("Loaded checkpoints")), ("hub", _("The whole hub"))],
         help_text=_("Where recall looks. Skipped sessions are never used."),
     )
@@ -205,6 +222,8 @@ class Workspace(models.Model):
 OVERRIDABLE = (
     "load_at_start",
     "checkpoint_budget",
+    "recent_sessions",
+    "recall_at_every_prompt",
     "notes_budget",
     "largest_notes_file",
     "recall_share",
@@ -290,11 +309,27 @@ class Receipt(models.Model):
 
     session = models.ForeignKey(Session, models.CASCADE, related_name="receipts")
     given = models.DateTimeField()
-    reason = models.CharField(max_length=8)
+    reason = models.CharField(max_length=8)  # startup, resume, compact, prompt or load
+    prompt = models.CharField(max_length=12, blank=True)  # its digest, by which the log gives its text
     tokens = models.PositiveIntegerField()
     sources = models.JSONField()  # giving.frame.Source rows, each with the ids of its passages
     notices = models.JSONField()
     text = models.TextField(blank=True)  # emptied once it is no longer among the newest
+    recalled = models.JSONField(default=list)  # giving.frame.RecalledPassage rows, emptied with the text
 
     def __str__(self) -> str:
         return f"{self.reason}, {self.tokens} tokens"
+
+
+class MutedPassage(models.Model):
+    """One that the person does not want recalled again."""
+
+    workspace = models.ForeignKey(Workspace, models.CASCADE)
+    passage = models.CharField(max_length=16)
+    opening = models.CharField(max_length=120)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["workspace", "passage"], name="muted_once")]
+
+    def __str__(self) -> str:
+        return self.opening

@@ -184,10 +184,10 @@ def test_the_order_does_not_depend_on_the_limit(memory):
     assert [memory.names("walrus seal tusks", limit) for limit in (1, 7)] == [everything[:1], everything[:7]]
 
 
-@pytest.mark.parametrize(("query", "best"), [("请求超时", "request"), ("在线支付的实现", "online"), ("缓存", "cache")])
+@pytest.mark.parametrize(("query", "best"), [("请求超时", "request"), ("在线支付", "online"), ("缓存", "cache")])
 def test_a_chinese_query_keeps_its_words(memory, query, best):
-    memory.put("request", ("看看", "请求偶尔超时"))
-    memory.put("online", ("看看", "在线支付"))
+    memory.put("request", ("看看", "请求偶尔超时，等一会儿就恢复"))
+    memory.put("online", ("看看", "在线的时候才能支付，断网就不行"))
     memory.put("cache", ("Look.", "The cache is cold."))
-    memory.put("others", ("看看", "构建超时，线下支付"))
+    memory.put("others", ("看看", "超时，支付"))
     assert memory.names(query)[0] == best

@@ -210,3 +210,10 @@ def test_no_text_makes_recall_outgrow_its_room(memory):
         path.unlink()
 
     fits()
+
+
+def test_the_prompt_says_which_file_of_that_name_is_meant(memory):
+    memory.put("meant", ("Round up.", changed("It rounds up.", "src/billing/models.py")))
+    memory.put("other", ("Add a flag.", changed("It has a flag.", "src/accounts/models.py")))
+    found = reasons(memory.recall("what did we last change in the billing models.py?"))
+    assert (found["It rounds up."], found.get("It has a flag.") == Reason.FILE) == (Reason.FILE, False)

@@ -8,6 +8,9 @@ from django.urls import reverse
 from pydantic import Field
 
 from memorydash.errors import Refusal
+from memorydash.giving.frame import Memory
+from memorydash.giving.indexing import index_soon
+from memorydash.giving.later import recall_for_prompt
 from memorydash.giving.start import start_session
 from memorydash.models import LARGEST_BUDGET
 from memorydash.saving.catch_up import end_turn
@@ -25,8 +28,12 @@ from memorydash.workspaces.workspace import Actor
 type Body = dict[str, Any]
 
 
-class SessionStart(Caller):
+class Prompt(Caller):
     prompt: str = ""
+    window: int | None = Field(None, ge=0, le=LARGEST_BUDGET)
+
+
+class SessionStart(Prompt):
     reason: Literal["startup", "compact", "resume"] = "startup"
     subagent: bool = False
     budget: int | None = Field(None, ge=0, le=LARGEST_BUDGET)
@@ -46,13 +53,26 @@ class ToolCall(Caller):
 
 def session_start(body: Body) -> JsonResponse:
     call = SessionStart.parse(body)
-    memory = start_session(call.session(), call.prompt, call.reason, subagent=call.subagent, budget=call.budget)
+    memory = start_session(
+        call.session(), call.prompt, call.reason, subagent=call.subagent, budget=call.budget, window=call.window
+    )
+    return _given(memory)
+
+
+def prompt(body: Body) -> JsonResponse:
+    call = Prompt.parse(body)
+    return _given(recall_for_prompt(call.session(), call.prompt, call.window))
+
+
+def _given(memory: Memory) -> JsonResponse:
     sources = [{"kind": source.kind, "label": source.label, "tokens": source.tokens} for source in memory.sources]
     return JsonResponse({"text": memory.text, "tokens": memory.tokens, "sources": sources, "notices": memory.notices})
 
 
 def turn_end(body: Body) -> JsonResponse:
-    outcome = end_turn(Caller.parse(body).session())
+    outcome = end_turn(session := Caller.parse(body).session())
+    if outcome.changed:
+        index_soon(session.workspace)
     saved = outcome.saved
     return JsonResponse(
         {

@@ -9,6 +9,7 @@ urlpatterns = [
     path("hooks/hello", hooks.hello),
     path("hooks/link", hooks.link),
     path("hooks/session-start", hooks.session_start),
+    path("hooks/prompt", hooks.prompt),
     path("hooks/turn-end", hooks.turn_end),
     path("hooks/tab", hooks.tab),
     path("commands/mh-save", hooks.save_command),

@@ -56,13 +56,17 @@ def read_dialog(log: Log, rules: Rules) -> Dialog:
     return _dialogs.get((log.header.id, rules), lambda known: known.log is log, clean_new_messages)
 
 
+def prompt_digest(text: str) -> str:
+    return hashlib.sha256(text.encode(errors="replace")).hexdigest()[:12]
+
+
 def _continued(dialog: Dialog) -> Dialog:
     messages, digests, hidden = list(dialog.messages), list(dialog.digests), list(dialog.hidden)
     outdated = 0  # how many messages were cleaned before the newest hidden value was known
     for raw in dialog.log.messages[len(messages) :]:
         count = len(hidden)
         messages.append(_clean_message(raw, hidden, dialog.rules))
-        digests.append(hashlib.sha256(raw.text.encode(errors="replace")).hexdigest()[:12] if raw.from_user else "")
+        digests.append(prompt_digest(raw.text) if raw.from_user else "")
         outdated = len(messages) if len(hidden) > count else outdated
     messages[:outdated] = [_hide_in(message, hidden) for message in messages[:outdated]]
     return replace(dialog, messages=tuple(messages), digests=tuple(digests), hidden=tuple(hidden))

@@ -8,7 +8,8 @@ TAG_BEFORE = re.compile(r"(?:<|&lt;)system-reminder(?:>|&gt;)(?:[\s>|]|\\[rn])*\
 TAG = re.compile(r"<(/?)system-reminder>")
 QUOTE = re.compile(r"[ \t]*[>|]")
 LABEL = re.compile(
-    r"^[ \t>|]*+(?:Memory from:|<!-- mh session:|Recalled from |Saved sessions left out|(?:## )?(?:User|Agent) \d)",
+    r"^[ \t>|]*+(?:Memory from:|<!-- mh session:|Recalled from |Briefing: |Saved sessions left out|"
+    r"(?:## )?(?:User|Agent) \d)",
     re.MULTILINE,
 )
 FENCE = re.compile(r"^(?:```+|~~~+)[ \t\r]*$", re.MULTILINE)

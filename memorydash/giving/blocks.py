@@ -1,14 +1,16 @@
-"""Saved sessions, whole or in part, as the model reads them."""
+"""Saved sessions, whole or in part, as the model reads them, and the passages that it has then seen."""
 
+from collections.abc import Iterator
 from weakref import WeakKeyDictionary
 
 from memorydash.giving.frame import Block, block, tokens_of
 from memorydash.hub.catalog import SavedSession
 from memorydash.hub.contents import Contents
-from memorydash.search.passages import Passage, passages
+from memorydash.hub.document import Document
+from memorydash.search.passages import Kind, Passage, cut, exchange_passages
 
 _whole: WeakKeyDictionary[Contents, Block] = WeakKeyDictionary()
-_passages: WeakKeyDictionary[Contents, list[tuple[int, str]]] = WeakKeyDictionary()
+_ids: WeakKeyDictionary[Contents, dict[int, tuple[str, ...]]] = WeakKeyDictionary()
 
 
 def whole_session(session: SavedSession, contents: Contents) -> Block:
@@ -18,27 +20,33 @@ def whole_session(session: SavedSession, contents: Contents) -> Block:
     return known
 
 
-def passage_ids(contents: Contents, first_exchange: int = 0) -> tuple[str, ...]:
-    if (known := _passages.get(contents)) is None:
-        known = _passages[contents] = [(passage.number, passage.id) for passage in passages(contents.document)]
-    return tuple(passage_id for number, passage_id in known if number >= first_exchange)
-
-
 def session_tokens(session: SavedSession, contents: Contents) -> int:
     return tokens_of(whole_session(session, contents))
 
 
-def end_heading(session: SavedSession) -> Block:
-    return block(f"<!-- mh session: {session.id} (only its end) -->")
+def range_heading(session: SavedSession, numbers: range, count: int) -> Block:
+    which = f"exchanges {max(numbers[0], 1)} to {numbers[-1]} of {count}" if numbers[-1] else "a part"
+    return block(f"<!-- mh session: {session.id} ({which}) -->")
 
 
-def recalled_heading(session: SavedSession) -> Block:
-    return block(f"Recalled from {session.id}:")
+def passage_ids(contents: Contents, numbers: range | None = None) -> tuple[str, ...]:
+    """Of those exchanges, or of all. 0 stands for a summary."""
+    known, document = _ids.setdefault(contents, {}), contents.document
+    numbers = range(len(document.exchanges) + 1) if numbers is None else numbers
+    for number in set(numbers) - known.keys():
+        known[number] = tuple(passage.id for passage in _passages(document, number))
+    return tuple(passage for number in numbers for passage in known[number])
 
 
-def recalled_passage(passage: Passage) -> Block:
-    if not passage.number:
-        return block(passage.answer if passage.whole else f"(part) {passage.answer}")
-    label = f"{passage.number}" if passage.whole else f"{passage.number} (part)"
-    sides = (("User", passage.question), ("Agent", passage.answer))
-    return block("\n".join(f"{role} {label}: {text}" for role, text in sides if text))
+def passages_in(document: Document, text: str, newest: int = 4) -> tuple[str, ...]:
+    """The ids of those passages of its newest exchanges that the text has whole."""
+    flat, count = " ".join(text.split()), len(document.exchanges)
+    passages = (p for number in range(max(count - newest + 1, 0), count + 1) for p in _passages(document, number))
+    return tuple(passage.id for passage in passages if " ".join(passage.text.split()) in flat)
+
+
+def _passages(document: Document, number: int) -> Iterator[Passage]:
+    if number:
+        yield from exchange_passages(number, *document.exchanges[number - 1][:2])
+    else:
+        yield from (Passage(0, Kind.LEAD, *part) for part in cut(document.lead))

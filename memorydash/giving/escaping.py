@@ -10,6 +10,8 @@ LABELS = (
     "Memory from:",
     "<!-- mh session:",
     "Recalled from",
+    "Briefing:",
+    "The user's standing notes",
     "Saved sessions left out",
     "Memory auto-loaded by",
     "Memory loaded by",

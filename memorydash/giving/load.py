@@ -1,29 +1,36 @@
 """Loads saved sessions into a conversation on request."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
+from typing import Literal
 
-from memorydash.giving.frame import ON_REQUEST, Memory, frame, frame_cost
+from memorydash.errors import Refusal
+from memorydash.giving.frame import ON_REQUEST, Memory, Part, frame, frame_cost
 from memorydash.giving.outgoing import read_for_model
-from memorydash.giving.pack import pack
+from memorydash.giving.pack import Read, pack, pack_exchanges
 from memorydash.giving.receipts import with_receipt
 from memorydash.giving.window import Window, window_of
+from memorydash.hub.catalog import Catalog, SavedSession
 from memorydash.hub.tokens import QUARTERS
 from memorydash.workspaces.session import Session
 from memorydash.workspaces.workspace import Actor
 
 ROOM_FOR_ANSWER = 4096
+MOST_UNASKED = 50_000  # tokens, when no budget is passed
+RANGE = re.compile(r"(\d{1,9})(?:\s*[-–]\s*#?(\d{1,9}))?")
+
+type Limit = Literal["window", "budget", "default"]
 
 
 @dataclass(frozen=True)
 class Loaded:
     memory: Memory
     checkpoints: list[str]
-    selected: int
+    sessions: int  # how many were asked for whole
     window: Window
-    window_was_the_limit: bool
-    notices: list[str]
+    stopped_by: Limit | None
 
     @property
     def whole(self) -> int:
@@ -40,32 +47,48 @@ class Loaded:
 
 
 def load(
-    session: Session,
-    checkpoints: Sequence[str],
-    saved_ids: Sequence[str],
-    budget: int | None,
-    *,
-    links: bool,
-    tree: bool,
+    session: Session, checkpoints: Sequence[str], ids: Sequence[str], budget: int | None, *, links: bool, tree: bool
 ) -> Loaded:
-    session.workspace.require_may_read(Actor.MODEL)
-    catalog = session.workspace.catalog()
-    start = [catalog.named(name) for name in checkpoints] or ([] if saved_ids else [catalog.named(None)])
+    """An id may end in `#3` or `#3-5`, for those exchanges alone."""
+    workspace = session.workspace
+    workspace.require_may_read(Actor.MODEL)
+    catalog, window = workspace.catalog(), window_of(session)
+    read = partial(read_for_model, catalog.hub, mask_secrets=workspace.settings.mask_secrets)
+    start = [catalog.named(name) for name in checkpoints] or ([] if ids else [catalog.named(None)])
     selected = catalog.select(start, links=links, tree=tree)
-    wanted = list(dict.fromkeys([*catalog.loadable(selected), *map(catalog.session, saved_ids)]))
-    wanted.sort(key=lambda saved: saved.file, reverse=True)
+    named = list(dict.fromkeys(_named(catalog, name, read) for name in ids))
+    wanted = dict.fromkeys([*catalog.loadable(selected), *(saved for saved, numbers in named if not numbers)])
+    ranges = [(saved, numbers) for saved, numbers in named if numbers and saved not in wanted]
 
-    window = window_of(session)
-    room = max(window.size - window.used - min(ROOM_FOR_ANSWER, window.size // 20), 0)
-    limit = min(room, budget or room)
-    part = pack(
-        iter(wanted),
-        partial(read_for_model, catalog.hub, mask_secrets=session.workspace.settings.mask_secrets),
-        room=limit * QUARTERS - frame_cost(ON_REQUEST),
-        total=len(wanted),
-    )
-    memory = frame(ON_REQUEST, [part]) if part.sources else Memory(notices=tuple(part.notices))
-    if memory.text:
-        memory = with_receipt(session, "load", memory)
-    notices = [*memory.notices, *catalog.broken.values()]
-    return Loaded(memory, [checkpoint.name for checkpoint in selected], len(wanted), window, limit == room, notices)
+    free = max(window.size - window.used - min(ROOM_FOR_ANSWER, window.size // 20), 0)
+    limit = min(free, budget or MOST_UNASKED)
+    room, part, is_complete = limit * QUARTERS - frame_cost(ON_REQUEST), Part(), True
+    for saved, numbers in ranges:
+        exchanges = pack_exchanges(saved, read(saved), numbers, room - part.cost)
+        is_complete &= len(exchanges.blocks) == len(numbers) + 1 and bool(exchanges.passage_ids)
+        part.extend(exchanges)
+    if wanted:
+        newest_first = sorted(wanted, key=lambda saved: saved.file, reverse=True)
+        part.extend(pack(newest_first, read, room=room - part.cost, total=len(wanted)))
+        is_complete &= sum(not source.detail for source in part.sources) == len(wanted)
+
+    part.notices += catalog.broken.values()
+    memory = Memory(notices=tuple(part.notices))
+    if part.sources:
+        memory = with_receipt(session, "load", frame(ON_REQUEST, [part]))
+    limited_by: Limit = "window" if limit == free else "budget" if budget else "default"
+    return Loaded(memory, [one.name for one in selected], len(wanted), window, None if is_complete else limited_by)
+
+
+def _named(catalog: Catalog, name: str, read: Read) -> tuple[SavedSession, range | None]:
+    saved_id, has_range, numbers = name.strip().rpartition("#")
+    if not has_range or name.strip().endswith(".md"):
+        return catalog.session(name.strip()), None
+    saved = catalog.session(saved_id.strip())
+    found = RANGE.fullmatch(numbers.strip())
+    if not found or not 1 <= int(found[1]) <= int(found[2] or found[1]):
+        raise Refusal(f"“#{numbers[:40]}” names no exchanges. End the id in #3 for one, or #3-5 for several.")
+    if int(found[1]) > (count := len(read(saved).document.exchanges)):
+        remedy = f"End the id in a range within #1-{count}" if count else "Pass the id alone"
+        raise Refusal(f"{saved.id} has {count} exchanges. {remedy}.")
+    return saved, range(int(found[1]), min(int(found[2] or found[1]), count) + 1)

@@ -3,13 +3,13 @@
 from collections import Counter
 from dataclasses import dataclass
 
-from memorydash.giving.receipts import sources_in_context
+from memorydash.giving.receipts import InContext
 from memorydash.giving.start import preview
 from memorydash.giving.window import Window, window_of
 from memorydash.workspaces.session import Session
 from memorydash.workspaces.workspace import Workspace
 
-KINDS = ("notes", "recalled", "recent", "conversation")
+KINDS = ("notes", "briefing", "recalled", "recent", "conversation")
 THINNEST = 0.4  # percent; a sliver can still be seen
 
 
@@ -35,7 +35,7 @@ def meter_of(workspace: Workspace, session: Session | None) -> Meter:
     """With no session, what the next one would start with."""
     window = window_of(session) if session else Window(workspace.settings.fallback_window)
     tokens: Counter[str] = Counter()
-    for source in sources_in_context(session) if session else preview(workspace).sources:
+    for source in InContext.of(session).sources if session else preview(workspace).sources:
         tokens[source.kind] += source.tokens
     tokens["conversation"] = max(window.used - tokens.total(), 0)
     shares, start = [], 0.0

@@ -6,8 +6,10 @@ from functools import lru_cache
 from memorydash.giving.frame import AT_START, JOINT, Part, Source, block, frame_cost, tokens_of
 from memorydash.giving.outgoing import safe_text
 from memorydash.notes.files import Note, note_files, read_note
+from memorydash.search.passages import Kind, Passage, cut
 from memorydash.workspaces.workspace import Workspace
 
+INTRODUCTION = "The user's standing notes. Follow them unless instructions say otherwise."
 DROP_ORDER = ("global-daily", "global", "project-daily", "project")
 
 
@@ -50,7 +52,8 @@ def fit_notes(notes: tuple[Note, ...], budget: int, mask_secrets: bool = True) -
     by_priority = sorted(files, key=lambda file: DROP_ORDER.index(file.note.file.slot))
 
     def excess() -> int:
-        texts = filter(None, (text for file in files for text in (file.notice, file.text)))
+        texts = [text for file in files for text in (file.notice, file.text) if text]
+        texts += [INTRODUCTION] if any(file.kept for file in files) else []
         return frame_cost(AT_START) + sum(len(text.encode()) + len(JOINT) for text in texts) - budget
 
     def shorten_dailies(floor: int) -> None:
@@ -76,9 +79,11 @@ def fit_notes(notes: tuple[Note, ...], budget: int, mask_secrets: bool = True) -
     part = Part(notices=[file.notice for file in files if file.notice])
     if excess() <= 0:
         part.blocks = [block(notice) for notice in part.notices]
+        part.blocks += [block(INTRODUCTION)] if any(file.kept for file in files) else []
         for file in filter(lambda file: file.kept, files):
             part.blocks.append(block(file.text))
-            part.sources.append(Source("notes", file.note.file.label, tokens_of(part.blocks[-1]), file.notice))
+            ids = tuple(Passage(0, Kind.NOTE, *piece).id for piece in cut(file.kept.decode()))
+            part.sources.append(Source("notes", file.note.file.label, tokens_of(part.blocks[-1]), file.notice, ids))
     return part
 
 

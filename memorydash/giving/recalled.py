@@ -1,13 +1,13 @@
 """What a prompt recalls, fitted into its room and set out as the model reads it."""
 
 from collections.abc import Collection, Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from itertools import groupby
 from typing import NamedTuple
 
 from memorydash.errors import Refusal, storage_errors_as_refusals
 from memorydash.giving.escaping import escape
-from memorydash.giving.frame import Part, Source, block, tokens_of
+from memorydash.giving.frame import Part, RecalledPassage, Source, block, tokens_of
 from memorydash.hub.catalog import SavedSession
 from memorydash.hub.tokens import QUARTERS, weight
 from memorydash.search.choosing import Reason
@@ -40,33 +40,20 @@ class Request(Question):
     seen: Collection[str] = ()  # ids of passages that were given already, or that the person muted
 
 
-class RecalledPassage(NamedTuple):
-    id: str
-    session: str  # its id, or a notes file's label
-    number: int  # of the exchange; 0 for a summary or a note
-    opening: str
-    reason: Reason
-
-
-@dataclass
-class RecalledPart(Part):
-    passages: list[RecalledPassage] = field(default_factory=list)
-
-
 class _Shown(NamedTuple):
     found: Found
     text: str
 
 
-def recall_part(request: Request) -> RecalledPart:
+def recall_part(request: Request) -> Part:
     """Trouble with the index costs the recall and gives a notice, never an error."""
     if request.room <= 0:
-        return RecalledPart()
+        return Part()
     try:
         with storage_errors_as_refusals():
             recollection = recollect(request)
     except Refusal as refusal:
-        return RecalledPart(notices=[f"Nothing could be recalled. {refusal}"])
+        return Part(notices=[f"Nothing could be recalled. {refusal}"])
     deserved = int(max(AMPLE, request.room // 2) * recollection.confidence)
     room = min(request.room, deserved) * QUARTERS - block(INTRODUCTION).cost
     fitting = _Fitting(room, request.own.id if request.own else "")
@@ -110,10 +97,10 @@ class _Fitting:
         self.taken[key], self.headings[found.origin.id] = _Shown(found, text), heading
         return True
 
-    def set_out(self, seen: Collection[str]) -> RecalledPart:
+    def set_out(self, seen: Collection[str]) -> Part:
         keys = [key for key in self.taken if key not in seen]
         keys.sort(key=lambda key: (self.taken[key].found.origin.id != self.own, self.taken[key].found.place))
-        part = RecalledPart([block(INTRODUCTION)] if keys else [])
+        part = Part([block(INTRODUCTION)] if keys else [])
         for name, group in groupby(keys, key=lambda key: self.taken[key].found.origin.id):
             shown = {key: self.taken[key] for key in group}
             part.blocks.append(text := block(self.headings[name] + _dialog(shown.values())))

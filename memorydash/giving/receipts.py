@@ -1,17 +1,20 @@
 """The record of what each session was given."""
 
-from dataclasses import replace
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from datetime import datetime
 
+from memorydash.dialog.cleaning import prompt_digest
 from memorydash.giving.frame import Memory, Source
 from memorydash.models import Receipt
 from memorydash.workspaces.records import if_database_allows, record_session
 from memorydash.workspaces.session import Session
 
 TEXTS_KEPT = 200
+STARTS = ("startup", "resume", "compact")
 
 
-def with_receipt(session: Session, reason: str, memory: Memory) -> Memory:
+def with_receipt(session: Session, reason: str, memory: Memory, prompt: str = "") -> Memory:
     """Record it. The memory comes back with a notice if that failed."""
     with if_database_allows() as trouble:
         record_session(session)
@@ -19,33 +22,65 @@ def with_receipt(session: Session, reason: str, memory: Memory) -> Memory:
             session_id=session.id,
             given=datetime.now(),
             reason=reason,
+            prompt=prompt and prompt_digest(prompt),
             tokens=memory.tokens,
             sources=memory.sources,
             notices=memory.notices,
             text=memory.text,
+            recalled=memory.recalled,
         )
     return replace(memory, notices=(*memory.notices, *trouble))
 
 
 def was_started(session: Session) -> bool:
-    return Receipt.objects.filter(session=session.id).exclude(reason="load").exists()
+    return Receipt.objects.filter(session=session.id, reason__in=STARTS).exists()
 
 
 def sources_of(rows: list[list[object]]) -> list[Source]:
     return [Source(*row) for row in rows]  # type: ignore[arg-type]
 
 
-def sources_in_context(session: Session) -> list[Source]:
-    """What the model can still see: the last session start, and the loads since."""
-    sources: list[Source] = []
-    for reason, rows in Receipt.objects.filter(session=session.id).order_by("-pk").values_list("reason", "sources"):
-        sources += sources_of(rows)
-        if reason != "load":
-            break
-    return sources
+@dataclass(frozen=True)
+class InContext:
+    """What a session was given that the model can still see."""
+
+    given: Sequence[tuple[str, Sequence[Source]]]  # each with its reason, newest first
+
+    @classmethod
+    def of(cls, session: Session) -> "InContext":
+        return cls([]).after(session.id)
+
+    def after(self, session_id: str) -> "InContext":
+        """With what that session was given before this, back to its last compaction."""
+        given = list(self.given)
+        receipts = Receipt.objects.filter(session=session_id).exclude(reason="prompt", tokens=0).order_by("-pk")
+        for reason, rows in receipts.values_list("reason", "sources").iterator():
+            reasons = {reason for reason, _sources in given}
+            if "compact" in reasons:
+                break
+            if reason not in STARTS or reasons.isdisjoint(STARTS) or reason == "compact":
+                given.append((reason, sources_of(rows)))
+        return InContext(given)
+
+    @property
+    def sources(self) -> list[Source]:
+        return [source for _reason, sources in self.given for source in sources]
+
+    @property
+    def passages(self) -> set[str]:
+        return {passage for source in self.sources for passage in source.passages}
+
+    @property
+    def recalled_passages(self) -> set[str]:
+        return InContext([(reason, sources) for reason, sources in self.given if reason not in STARTS]).passages
+
+    @property
+    def recalled_later(self) -> int:
+        return sum(source.tokens for reason, sources in self.given if reason == "prompt" for source in sources)
 
 
 def forget_old_texts() -> None:
     """The sources stay. The harness's own log keeps the text."""
-    if oldest_kept := Receipt.objects.order_by("-pk").values_list("pk", flat=True)[TEXTS_KEPT - 1 : TEXTS_KEPT]:
-        Receipt.objects.filter(pk__lt=oldest_kept[0]).exclude(text="").update(text="")
+    with_text = Receipt.objects.exclude(text="")
+    if oldest_kept := with_text.order_by("-pk").values_list("pk", flat=True)[TEXTS_KEPT - 1 : TEXTS_KEPT]:
+        with_text.filter(pk__lt=oldest_kept[0]).update(text="", recalled=[])

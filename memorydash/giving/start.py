@@ -1,92 +1,130 @@
-"""What a session is given before its first request."""
+"""What a session is given before its first request, and again after compaction."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from functools import partial
 
 from django.utils import translation
 
-from memorydash.errors import Refusal, storage_errors_as_refusals
+from memorydash.errors import Refusal
+from memorydash.giving.briefing import Briefing
 from memorydash.giving.frame import AT_START, Memory, Part, block, frame, frame_cost
+from memorydash.giving.indexing import index_soon
+from memorydash.giving.listener import Listener
 from memorydash.giving.notes import notes_part
 from memorydash.giving.outgoing import read_for_model
-from memorydash.giving.pack import NOTICES, pack
-from memorydash.giving.receipts import was_started, with_receipt
-from memorydash.hub.catalog import SavedSession
+from memorydash.giving.pack import NOTICES, Read, all_that_fit, pack
+from memorydash.giving.recalling import recall
+from memorydash.giving.receipts import InContext, was_started, with_receipt
+from memorydash.hub.catalog import Catalog, SavedSession
 from memorydash.hub.git import git_is_installed
 from memorydash.hub.tokens import QUARTERS
-from memorydash.search.passages import Passage
-from memorydash.search.queries import StillIndexing, recall
 from memorydash.workspaces.session import Session
 from memorydash.workspaces.workspace import Workspace
 
 NO_HUB_HINT = "This project has no hub, so its sessions are not saved. The user can create one in the Memory tab."
+# In quarter tokens. The handoff has a tenth of the budget, within these bounds.
+SHORTEST_HANDOFF, LONGEST_HANDOFF = 200 * QUARTERS, 550 * QUARTERS
+KEPT_FOR_THE_LIST = 150 * QUARTERS
 
 
-def start_session(session: Session, prompt: str, reason: str, *, subagent: bool, budget: int | None) -> Memory:
+def start_session(
+    session: Session, prompt: str, reason: str, *, subagent: bool, budget: int | None, window: int | None
+) -> Memory:
+    workspace = session.workspace
     if not session.takes_memory or (reason == "resume" and was_started(session)):
         return Memory()
     if subagent:
-        return frame(AT_START, [notes_part(session.workspace)]) if _gives_memory(session.workspace) else Memory()
-    return with_receipt(session, reason, _compose(session.workspace, prompt, budget, session.key))
+        return frame(AT_START, [notes_part(workspace)]) if workspace.gives_memory else Memory()
+    listener = Listener.of(session, window, just_compacted=reason == "compact")
+    # A session whose start gave nothing asks again when it is resumed, and may have recalled things meanwhile.
+    seen = InContext.of(session).recalled_passages if session.log_path and reason != "compact" else ()
+    memory = at_start(listener, prompt, budget, seen)
+    index_soon(workspace)
+    return with_receipt(session, reason, memory, prompt)
 
 
-def preview(workspace: Workspace, prompt: str = "", budget: int | None = None) -> Memory:
+def preview(workspace: Workspace, prompt: str = "", budget: int | None = None, window: int = 0) -> Memory:
     """What the next session here would be given."""
     with translation.override("en"):
-        return _compose(workspace, prompt, budget, own_key=None)
+        return at_start(Listener.next_in(workspace, window), prompt, budget)
 
 
-def _gives_memory(workspace: Workspace) -> bool:
-    return workspace.settings.load_at_start and not workspace.paused
-
-
-def _compose(workspace: Workspace, prompt: str, budget: int | None, own_key: str | None) -> Memory:
-    if not _gives_memory(workspace):
+def at_start(listener: Listener, prompt: str, budget: int | None, seen: Collection[str] = ()) -> Memory:
+    if not listener.workspace.gives_memory:
         return Memory()
-    return frame(AT_START, [notes_part(workspace), _checkpoint_part(workspace, prompt, budget, own_key)])
-
-
-def _checkpoint_part(workspace: Workspace, prompt: str, budget: int | None, own_key: str | None) -> Part:
-    if not workspace.hub:
-        hint = [block(NO_HUB_HINT)] if workspace.settings.no_hub_hint else []
-        return Part(hint, [], [workspace.hub_problem] if workspace.hub_problem else [])
-    budget = workspace.settings.checkpoint_budget if budget is None else budget
-    if not budget:
-        return Part()
+    notes = notes_part(listener.workspace)
+    room = (listener.budget if budget is None else budget) * QUARTERS - frame_cost(AT_START)
     try:
-        return _pack(workspace, prompt, budget, own_key)
+        return frame(AT_START, [notes, *_Start(listener, prompt, notes, seen).parts(room)])
     except Refusal as refusal:
-        return Part(notices=[str(refusal)])
+        return frame(AT_START, [notes, Part(notices=[str(refusal)])])
 
 
-def _pack(workspace: Workspace, prompt: str, budget: int, own_key: str | None) -> Part:
-    catalog, settings = workspace.catalog(), workspace.settings
-    notices = list(catalog.notices[:NOTICES])
-    if not git_is_installed():
-        notices.append("git is not installed, so this session cannot be saved.")
-    if not catalog.current:
-        return Part(notices=[*notices, catalog.why_no(None)])
-    own = catalog.with_key(own_key) if own_key else None
-    scope = catalog.checkpoints if settings.recall_scope == "hub" else catalog.loaded
+class _Start:
+    """Shares out the room, which is in quarter tokens."""
 
-    def recalled(given: set[str]) -> Iterator[tuple[SavedSession, int, Passage]]:
-        try:
-            with storage_errors_as_refusals():
-                yield from recall(catalog, scope, prompt, given | catalog.skips | ({own.id} if own else set()))
-        except StillIndexing:
-            notices.append("The hub is still being indexed, so this session has recent memory only.")
-        except Refusal as refusal:
-            notices.append(f"Nothing could be recalled. {refusal}")
+    def __init__(self, listener: Listener, prompt: str, notes: Part, seen: Collection[str]) -> None:
+        self.listener, self.prompt, self.workspace = listener, prompt, listener.workspace
+        self.whole_notes = {source.label for source in notes.sources if not source.detail}
+        self.seen = {*seen, *notes.passage_ids}
 
-    room = budget * QUARTERS - frame_cost(AT_START)
-    part = pack(
-        (session for session in catalog.loadable(catalog.loaded) if session != own),
-        partial(read_for_model, catalog.hub, mask_secrets=settings.mask_secrets),
-        room=room,
-        total=catalog.total - catalog.skipped.total() - bool(own and own.id not in catalog.skips),
-        recall=recalled if prompt and settings.recall_share else None,
-        share=room * settings.recall_share // 100,
-        elsewhere=len(scope) > len(catalog.loaded),
-    )
-    part.notices += notices
-    return part
+    def parts(self, room: int) -> list[Part]:
+        if not self.workspace.hub:
+            hint = [block(NO_HUB_HINT)] if self.listener.settings.no_hub_hint else []
+            problem = self.workspace.hub_problem
+            return [Part(hint, [], [problem] if problem else []), self._recall(room)]
+        catalog = self.workspace.catalog()
+        notices = list(catalog.notices[:NOTICES]) + ([] if catalog.current else [catalog.why_no(None)])
+        if not git_is_installed():
+            notices.append("git is not installed, so this session cannot be saved.")
+        if room <= 0:
+            return [Part(notices=notices)]
+        whole = self.listener.settings.recent_sessions == "whole"
+        return [*(self._as_mh_loads(catalog, room) if whole else self._briefed(catalog, room)), Part(notices=notices)]
+
+    def _briefed(self, catalog: Catalog, room: int) -> list[Part]:
+        briefing = Briefing(catalog, self.listener)
+        share = min(max(room // 10, SHORTEST_HANDOFF), LONGEST_HANDOFF)
+        own = briefing.own_progress(min(share, room // 3))
+        room -= own.cost
+        if loaded := all_that_fit(self._loaded(catalog), self._reader(catalog), room):
+            handoff = briefing.handoff(share, loaded.labels)
+            recalled = self._recall(room, loaded, handoff)
+            if handoff.cost + loaded.cost + recalled.cost <= room:
+                return [own, handoff, loaded, recalled]
+
+        handoff = briefing.handoff(min(share, room // 2), set())
+        room -= handoff.cost
+        summaries = briefing.summaries(room - KEPT_FOR_THE_LIST)
+        recalled = self._recall(room - min(KEPT_FOR_THE_LIST, room // 30), Part(), handoff, summaries)
+        if summaries.cost + recalled.cost > room:  # what the prompt needs comes first
+            recalled = self._recall(room - min(KEPT_FOR_THE_LIST, room // 30), Part(), handoff)
+            summaries = briefing.summaries(room - recalled.cost)
+        listed = briefing.recent_list(room - summaries.cost - recalled.cost, handoff.labels | summaries.labels)
+        return [own, handoff, summaries, listed, recalled]
+
+    def _as_mh_loads(self, catalog: Catalog, room: int) -> list[Part]:
+        """The newest sessions take the room that recall does not."""
+        total = catalog.total - catalog.skipped.total() - len(self.listener.in_view - catalog.skips)
+
+        def newest(room: int) -> Part:
+            return pack(self._loaded(catalog), self._reader(catalog), room=room, total=total)
+
+        share = room * self.listener.settings.recall_share // 100
+        recalled = self._recall(share, newest(room - share)) if self.prompt else Part()
+        recent = newest(room - recalled.cost)
+        if recalled.labels & recent.labels:
+            recalled = self._recall(recalled.cost, recent)
+        return [recalled, recent]
+
+    def _recall(self, room: int, sessions: Part | None = None, *others: Part) -> Part:
+        given = [sessions or Part(), *others]
+        whole = {source.label for source in given[0].sources if not source.detail}
+        seen = self.seen.union(*(part.passage_ids for part in given))
+        return recall(self.listener, self.prompt, room // QUARTERS, never=whole | self.whole_notes, seen=seen)
+
+    def _loaded(self, catalog: Catalog) -> Iterator[SavedSession]:
+        return (saved for saved in catalog.loadable(catalog.loaded) if saved.id not in self.listener.in_view)
+
+    def _reader(self, catalog: Catalog) -> Read:
+        return partial(read_for_model, catalog.hub, mask_secrets=self.listener.settings.mask_secrets)

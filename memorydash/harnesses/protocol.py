@@ -46,6 +46,7 @@ class Harness(Protocol):
 
     name: str  # in requests, in the database, and in the names of saved files
     longest_tool_result: int  # in bytes; the harness cuts a longer one
+    shell_variable: str  # set in the shell that it gives a model
 
     def default_home(self) -> str: ...
 

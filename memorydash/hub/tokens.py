@@ -1,8 +1,6 @@
 """Tokens as mh counts them, in quarters, so that the cost of joined pieces is the sum of theirs."""
 
-from memoryhub.load import CJK_RE, DEFAULT_BUDGET
-
-__all__ = ["DEFAULT_BUDGET", "QUARTERS", "shorten", "tokens", "weight"]
+from memoryhub.load import CJK_RE
 
 QUARTERS = 4
 

@@ -1,10 +1,11 @@
 """Finds and reads the four notes files."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from datetime import date
 from functools import lru_cache
+from itertools import islice
 from pathlib import Path
 
 from memorydash.files import Stamp, decode, stamp, stays_inside
@@ -12,11 +13,12 @@ from memorydash.workspaces.workspace import Workspace
 
 FOLDER = "memory"
 LONG_TERM = "MEMORY.md"
+MOST_FILES, DEEPEST = 2000, 3  # in each notes folder
 
 
 @dataclass(frozen=True)
 class NoteFile:
-    slot: str  # global, global-daily, project or project-daily
+    slot: str  # global, global-daily, project or project-daily; empty for any other note
     path: str
     label: str
     boundary: Path | None  # the folder that it must not link out of
@@ -72,6 +74,17 @@ def note_files(workspace: Workspace) -> list[NoteFile]:
     ]
 
 
+def every_note_file(workspace: Workspace) -> list[NoteFile]:
+    """All the Markdown in the two notes folders, for recall and search."""
+    found = {}
+    for note in note_files(workspace):
+        if not note.daily:
+            folder, label = os.path.dirname(note.path), note.label.rpartition("/")[0]
+            for name in islice(_markdown_in(folder, DEEPEST), MOST_FILES):
+                found[f"{folder}/{name}"] = NoteFile("", f"{folder}/{name}", f"{label}/{name}", note.boundary)
+    return list(found.values())
+
+
 def read_note(file: NoteFile, largest: int) -> Note:
     now = stamp(file.path)
     return _read(file, largest, now) if now else Note(file)
@@ -95,6 +108,14 @@ def _checkout_of(notes: str, folders: Sequence[str], root: Path) -> Path:
     if notes.startswith(f"{root}/"):
         return root
     return Path(min((folder for folder in folders if notes.startswith(f"{folder}/")), key=len, default=root))
+
+
+def _markdown_in(folder: str, depth: int) -> Iterator[str]:
+    for lower, name in _names(folder).items():
+        if lower.endswith(".md"):
+            yield name
+        elif depth and "." not in name and not os.path.islink(f"{folder}/{name}"):
+            yield from (f"{name}/{inner}" for inner in _markdown_in(f"{folder}/{name}", depth - 1))
 
 
 def _names(folder: str) -> dict[str, str]:

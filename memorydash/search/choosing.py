@@ -1,23 +1,24 @@
 """Which of the scored passages a prompt is given, in what order, and why."""
 
 from enum import StrEnum
-from itertools import compress
+from itertools import compress, zip_longest
 
 import numpy as np
 
 from memorydash.search.candidates import Term
 from memorydash.search.cues import ASKS_A_QUESTION, ASKS_FOR_THE_LATEST, RULE, STANDING_RULE
 from memorydash.search.edits import files_named_in
+from memorydash.search.last_edit import last_edit
 from memorydash.search.passages import Kind
 from memorydash.search.scoring import best_places
 from memorydash.search.view import Mask, Scores, View
 
 LEADING = 5  # the best matches, which come before rules and files
-RULES, STANDING_RULES = 5, 2
-STRONG, RULE_WORTH_GIVING = 0.5, 0.25  # of the best score
+RULES, CHIEF_RULES, STANDING_RULES, AHEAD_OF_OTHER_RULES = 12, 4, 2, 14
+STRONG, RULE_WORTH_GIVING = 0.5, 0.15  # of the best score
 STANDING_RULE_COVERS = 0.6  # of the prompt's terms
 GIVEN_IN_FULL, FROM_ANSWER, SHORT_QUESTION = 3, 2, 160
-FROM_LAST_EDIT, BESIDE_MATCHES = 5, 2
+EDITS_BESIDE_MATCHES = 3
 SAME_EXCHANGE = 0.97  # each further passage of an exchange is worth this much of the one before
 
 
@@ -37,16 +38,23 @@ type Choice = dict[int, Reason]  # by place, best first
 class Chooser:
     def __init__(self, view: View, prompt: str, terms: list[Term], scores: Scores, allowed: Mask) -> None:
         self.view, self.prompt, self.terms, self.scores, self.allowed = view, prompt, terms, scores, allowed
-        self.edits = self._last_edits()
+        named = [last_edit(view, name, prompt, scores, allowed) for name in files_named_in(prompt)]
+        self.edits = [place for places in zip_longest(*named) for place in places if place is not None]
         self.asks_for_an_edit = bool(self.edits and ASKS_FOR_THE_LATEST.search(prompt))
 
-    def choose(self, best: list[int]) -> Choice:
+    def choose(self, best: list[int], *, with_rules: bool) -> Choice:
         best = self._varied(self._on_the_subject(best))
-        rules = self.standing_rules() | ({} if ASKS_A_QUESTION.search(self.prompt) else self._rules())
+        standing, stated = self.standing_rules(), self._on_the_subject(self._rules()) if with_rules else []
+        # An order is more likely than a question to run into a rule.
+        if ASKS_A_QUESTION.search(self.prompt):
+            chief, others = [*standing], stated[:CHIEF_RULES]
+        else:
+            chief, others = [*standing, *stated[:CHIEF_RULES]], stated[CHIEF_RULES:]
         first = self.edits if self.asks_for_an_edit else []
-        edits = first or self.edits[:BESIDE_MATCHES]
-        order = dict.fromkeys([*first, *self._with_other_side(best), *rules, *edits, *best[LEADING:]], Reason.MATCHES)
-        return order | rules | dict.fromkeys(edits, Reason.FILE)
+        edits = first or self.edits[:EDITS_BESIDE_MATCHES]
+        leading = [*first, *self._with_other_side(best), *chief, *edits]
+        order = dict.fromkeys([*leading, *best[LEADING:AHEAD_OF_OTHER_RULES], *others, *best], Reason.MATCHES)
+        return order | dict.fromkeys(chief + others, Reason.RULE) | dict.fromkeys(edits, Reason.FILE)
 
     def _with_other_side(self, best: list[int]) -> list[int]:
         """The leading matches. A question is no use without its answer, nor a short answer without its question."""
@@ -68,7 +76,7 @@ class Chooser:
         merit = self.scores[rules] * (matched >= max(STANDING_RULE_COVERS * len(terms), 1))
         return {int(rules[at]): Reason.RULE for at in best_places(merit, STANDING_RULES)}
 
-    def _rules(self) -> Choice:
+    def _rules(self) -> list[int]:
         """A rule is short. In a long message, the same words are usually about that day's task."""
         view = self.view
         stated = np.flatnonzero((view.cues & RULE > 0) & (self.scores > RULE_WORTH_GIVING * self.scores.max()))
@@ -78,7 +86,7 @@ class Chooser:
         merit = (
             self.scores[stated] * lengths.clip(80, 1000) ** -0.4 * np.where(view.cues[stated] & STANDING_RULE, 1.5, 1)
         )
-        return {int(stated[at]): Reason.RULE for at in best_places(merit, RULES)}
+        return [int(stated[at]) for at in best_places(merit, RULES)]
 
     def _on_the_subject(self, best: list[int]) -> list[int]:
         """A weak match is left out unless a specific word is in its exchange or the one before."""
@@ -98,14 +106,3 @@ class Chooser:
             shares[exchange] = shares.get(exchange, 1) * SAME_EXCHANGE
             merit[place] = float(self.scores[place]) * shares[exchange]
         return sorted(best, key=lambda place: -merit[place])
-
-    def _last_edits(self) -> list[int]:
-        """For each file that the prompt names: the best of its last edit's exchange, the request and the outcome."""
-        view, places = self.view, []
-        for name in files_named_in(self.prompt):
-            edits = view.edits(name)
-            for edit in edits[self.allowed[edits]][-1:].tolist():
-                span = view.span(edit)
-                best = [span.start + at for at in best_places(self.scores[span], FROM_LAST_EDIT)]
-                places += [*best[:1], edit, span.start, *best[1:], *view.said(edit)[-1:]]
-        return places

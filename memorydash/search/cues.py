@@ -10,21 +10,24 @@ _SAYS_STANDING_RULE = re.compile(
     r"|\b(?:from now on|going forward|as a rule)\b|永远|始终|一律|务必|禁止|以后|今后|每次.{0,20}[都要]|记住",
     re.MULTILINE,
 )
+# Preferences are seldom stated as such. Most come as a reproach, or as one thing set against another.
 _SAYS_RULE = re.compile(
-    r"\b(?:in (?:the )?future|every time|by convention|must not"
-    r"|(?:i|we)(?: really| would|'d)? (?:prefer|hate|rather|insist)|(?:i|we) (?:don'?t|do not) (?:want"
-    r"|like|use|do|need)"
-    r"|we (?:only|want|should)|should(?:n'?t| not)|make sure|remember (?:to|that)|i told you|i said"
-    r"|too (?:much|many))\b"
-    r"|(?:^|[.,;:!] +|please )(?:don'?t|do not|avoid|stop \w+ing|no more)\b"
-    r"|总是|永远|始终|一律|一定要|务必|必须|禁止|不许|不准|不要|不得|不允许|千万|以后|今后|每次|记住|统一"
-    r"|别再|别用|我说过|我不想|我不喜欢",
+    r"\b(?:always|never|every time|in (?:the )?future|convention|consistent\w*|must|should(?:n'?t)?|supposed to"
+    r"|prefer|hate|rather|instead|make sure|be sure|remember (?:to|that)|i told you|i said|we decided|like we do"
+    r"|(?:don'?t|do not|doesn'?t|does not) (?:want|like|love|use|do|need"
+    r"|care|seem)|we (?:only|want)|let'?s (?:not|keep)"
+    r"|too \w+|why(?:'d| did| do| would| are) you|(?:didn'?t|don'?t) you|(?:isn'?t|not) worth|just (?:use|follow))\b"
+    r"|(?:^|[.,;:!] +|please )(?:no|not|don'?t|do not|avoid|stop \w+ing)\b"
+    r"|总是|一定要|必须|不许|不准|不要|不得|不允许|千万|每次|统一|别再|别用|我说过|我不想|我不喜欢|不需要|不用|不应该"
+    r"|应该|尽量|优先|保持|没必要|而不是|一致|规范|太[多长大复]",
     re.MULTILINE,
 )
 _OBJECTS = re.compile(
-    r"^\W*(?:no+(?! (?:problem|worries|rush))|nope|nah|wrong|wait|actually|not (?:quite|really|that|true"
+    r"^\W*(?:(?:u+h+|h+m+|um+|oh|ok|dude|sorry)\W+)?"
+    r"(?:no+(?! (?:problem|worries|rush))|nope|nah|wrong|wait|actually|not (?:quite|really|that|true"
     r"|so)|correction)\b"
-    r"|\b(?:(?:that|this|it|you)(?:'s|'re| is| are| was) (?:all |just |still )?(?:not|wrong|incorrect|false|outdated)"
+    r"|\b(?:(?:that|this|it|you)(?:'s|'re| is| are| was) (?:all |just "
+    r"|still |\w+ly )?(?:not|wrong|incorrect|false|outdated)"
     r"|(?:that|this) (?:isn'?t|didn'?t|doesn'?t|won'?t)|still (?:fail|broken|not|no|doesn|does not|isn"
     r"|see|get|happen)\w*"
     r"|(?:didn'?t|doesn'?t|did not|does not) (?:work|help|fix)|i (?:said|meant|told you|disagree)|changed my mind"
@@ -83,7 +86,11 @@ ASKS_A_QUESTION = re.compile(
     r"^(?!\W*(?:can|could|would|will) you|\W*(?:请|帮我|能不能)).*[?？]|^\W*(?:why|what|how|where|which)\b|为什么|怎么",
     re.IGNORECASE,
 )
-ASKS_FOR_THE_LATEST = re.compile(r"\b(?:last|latest|recent\w*|newest)\b|最近|最后|上次|上一次|最新", re.IGNORECASE)
+ASKS_FOR_THE_LATEST = re.compile(
+    r"\b(?:last|latest|recent\w*|lately|newest|history)\b|\bdid (?:we|you"
+    r"|i) (?:do|change)\b|最近|最后|上次|上一次|最新",
+    re.IGNORECASE,
+)
 
 
 def cues_in(text: str, chunks: list[str]) -> int:

@@ -27,14 +27,14 @@ RECURS = 2.5  # passages for each session that has the term at all
 UNSEEN = 500  # passages imagined besides: in a new hub, the one subject is in every passage and still rare
 WELL_READ = 3000  # passages: a hub of this size has met most of its project's words
 SURE_AFTER = 0.8
-LEAST_CONFIDENCE, FAIR_CONFIDENCE = 0.1, 0.3
+LEAST_CONFIDENCE, FAIR_CONFIDENCE = 0.1, 0.5
 
 
 class Strictness(Enum):
     """The values are the strength that a prompt's best match needs."""
 
-    FIRST_PROMPT = 1.45
-    LATER_PROMPT = 1.6
+    FIRST_PROMPT = 1.3
+    LATER_PROMPT = 1.5
     STRONGEST = 2.8
 
 

@@ -73,13 +73,13 @@ class Index:
         with self._reading, self._snapshot():
             if self._view and self._view.complete and self._view.listing == listing:
                 return question(self._view)
+            self._view = None  # not two in memory at once, nor one while indexing
             files = zip(listing.signatures, listing.origins, strict=True)
             missing = sorted((file for file in files if file[0] not in self._entries), key=lambda file: file[1].file)
             in_step = not missing and self._entries.keys() <= set(listing.signatures)
         if not in_step:
             self._update(listing, missing, wait)
         with self._reading, self._snapshot() as db:
-            self._view = None  # not two in memory at once
             self._view = View(db, listing, self._entries, self._postings)
             return question(self._view)
 

@@ -6,10 +6,10 @@ from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime
-from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple, Protocol
 
+from memorydash.dialog.masking import mask_outgoing
 from memorydash.errors import Refusal
 from memorydash.files import Stamp, decode, stamp
 from memorydash.hub.catalog import Catalog, SavedSession
@@ -22,7 +22,7 @@ DAILY = re.compile(r"\d{4}-\d\d-\d\d")
 
 def prepare(text: str, *, mask_secrets: bool) -> str:
     """All that is indexed, and so all that is recalled or quoted, has been through here."""
-    return text
+    return mask_outgoing(text, secrets=mask_secrets)
 
 
 class NotesFile(Protocol):
@@ -68,7 +68,7 @@ class Listing:
     mask_secrets: bool
     signatures: list[int]  # of the catalog's files in order, then of the notes
 
-    @cached_property
+    @property
     def origins(self) -> list[Origin]:
         return [*(SavedSession(c, file) for c in self.catalog.checkpoints for file in c.files), *self.notes]
 

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from memorydash.caching import Cache
 
-ROWS_KEPT, ROWS_PER_TERM = 600_000, 100
+ROWS_KEPT, ROWS_PER_TERM = 300_000, 100
 
 
 class _Known(NamedTuple):

@@ -1,6 +1,6 @@
 """What a prompt should bring to mind, best first."""
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from itertools import chain
 from typing import NamedTuple
@@ -72,14 +72,6 @@ def recollect(question: Question) -> Recollection:
     return index_of(question.catalog.hub).ask(listing, lambda view: _recollect(view, question), wait=False)
 
 
-def session_passages(recollection: Recollection) -> Iterator[tuple[SavedSession, int, Passage]]:
-    """Each once, with its place, best first. A later word comes before what it corrects."""
-    ordered = (found for finding in recollection.findings for found in (*finding.later, finding.found))
-    for origin, place, passage in dict.fromkeys((found.origin, found.place, found.passage) for found in ordered):
-        if isinstance(origin, SavedSession):
-            yield origin, place, passage
-
-
 def _recollect(view: View, question: Question) -> Recollection:
     prompt, strictness = ends(question.prompt), question.strictness
     terms = find_terms(view, prompt)
@@ -100,7 +92,7 @@ def _recollect(view: View, question: Question) -> Recollection:
     if chooser.asks_for_an_edit:
         confidence = max(confidence, gate.FAIR_CONFIDENCE)
     if confidence:
-        choice = chooser.choose(best)
+        choice = chooser.choose(best, with_rules=strictness is not Strictness.STRONGEST)
     else:
         choice = {} if question.strictness is Strictness.STRONGEST else chooser.standing_rules()
     findings = _findings(view, choice, LaterWords(view, scores, allowed), hidden) if choice else []

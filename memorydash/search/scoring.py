@@ -17,7 +17,7 @@ EXCHANGE_B, SESSION_B, GROUP_K1 = 0.75, 0.6, 1.5
 DATE_SHARE = 0.5
 WORTH = np.ones(len(Kind), np.float32)
 WORTH[[Kind.USER, Kind.ANSWERED, Kind.NOTE, Kind.NARRATION, Kind.CHANGED, Kind.WORK]] = 1.1, 1.15, 1.2, 0.5, 0.6, 0.7
-CUE_WORTH = np.where(np.arange(256) & EXPLANATION, 1.1, 1).astype(np.float32)
+EXPLANATION_WORTH = 1.1
 
 
 def score(view: View, terms: Sequence[Term], text: str) -> Scores:
@@ -36,10 +36,14 @@ def score(view: View, terms: Sequence[Term], text: str) -> Scores:
         near = np.array([nearness(periods, origin.date) for origin in view.origins], np.float32)
         sessions += DATE_SHARE * 2 * own.max(initial=0) * near
     around += sessions[files] * (around > 0)
-    scores: Scores = (
-        own + NEIGHBOUR_SHARE * _beside(own, view.exchange) + np.repeat(around, np.diff(view.exchange_starts))
-    )
-    return scores * WORTH.take(view.kind) * CUE_WORTH.take(view.cues)
+    # In place: in a large hub, each of these arrays is most of a megabyte.
+    scores = _beside(own, view.exchange)
+    scores *= NEIGHBOUR_SHARE
+    scores += own
+    scores += np.repeat(around, np.diff(view.exchange_starts))
+    scores *= WORTH[view.kind]
+    scores[view.cues & EXPLANATION > 0] *= EXPLANATION_WORTH
+    return scores
 
 
 def best_places(scores: Scores, most: int, floor: float = 0) -> list[int]:

@@ -32,12 +32,13 @@ SCHEMA = f"""
     CREATE VIRTUAL TABLE IF NOT EXISTS vocabulary USING fts5vocab(terms, row);
     PRAGMA user_version={FORMAT};
 """
+EACH_CONNECTION = "PRAGMA synchronous=NORMAL; PRAGMA secure_delete=FAST; PRAGMA cache_size=-500;"
 # A place is one occurrence of a passage.
 PLACE = np.dtype(
     [("row", "<i4"), ("number", "<i4"), ("weight", "<u2"), ("kind", "u1"), ("cues", "u1"), ("joint", "u1")]
 )
 DIGEST = 8
-WEIGHT_PER_COMMIT, PASSAGES_PER_WRITE = 2_000_000, 2000
+WEIGHT_PER_COMMIT, PASSAGES_PER_WRITE = 2_000_000, 1000
 BY_USER = (Kind.USER, Kind.NOTE)
 
 type Place = tuple[int, int, int, int, int, int]
@@ -50,7 +51,7 @@ def connect(path: Path, timeout: float) -> sqlite3.Connection:
         [(found,)] = db.execute("PRAGMA user_version")
         if found not in (0, FORMAT):
             raise sqlite3.DatabaseError("it has another format")
-        db.executescript(("" if found else SCHEMA) + "PRAGMA synchronous=NORMAL; PRAGMA secure_delete=FAST;")
+        db.executescript(("" if found else SCHEMA) + EACH_CONNECTION)
     except sqlite3.Error:
         db.close()
         raise

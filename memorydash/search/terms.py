@@ -18,7 +18,7 @@ WORD = re.compile(rf"[^\W{CJK}]{{1,64}}(?:[./-][^\W{CJK}]{{1,64}}){{0,12}}|[{CJK
 WIDE = re.compile(f"[{CJK}]")
 PART = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[^\W\dA-Z_]+|\d+")
 PUNCTUATION_AS_SPACES = bytes(b if b > 127 or chr(b).isalnum() or chr(b) in "_./-" else ord(" ") for b in range(256))
-CHUNKS_KEPT = 50_000
+CHUNKS_KEPT = 28_000
 CHARACTER_SHARE, DOUBTFUL_SHARE = 0.2, 0.3
 
 _stemmer = Stemmer.Stemmer("english", 0)
@@ -60,7 +60,6 @@ def all_terms(text: str) -> list[str]:
 def forget_words() -> None:
     _chunk_terms.clear()
     _latin_terms.cache_clear()
-    _stem.cache_clear()
 
 
 def query_terms(text: str) -> dict[str, float]:
@@ -110,7 +109,7 @@ def _chinese_terms(run: str) -> Iterator[tuple[str, float]]:
             yield run[at : at + 2], DOUBTFUL_SHARE if filler[at] or filler[at + 1] or at in straddling else 1.0
 
 
-@lru_cache(maxsize=4000)
+@lru_cache(maxsize=2000)
 def _latin_terms(word: str) -> tuple[str, ...]:
     if word.isascii() and word.isalpha() and (word.islower() or word.istitle()):
         return (_stem(word.lower()),)
@@ -127,7 +126,6 @@ def _latin_terms(word: str) -> tuple[str, ...]:
     return tuple(terms)
 
 
-@lru_cache(maxsize=8000)
 def _stem(word: str) -> str:
     with _stemming:
         return str(_stemmer.stemWord(IRREGULAR.get(word, word)))

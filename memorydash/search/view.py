@@ -46,6 +46,7 @@ class View:
         self.size = len(places)
         columns = (places[name].copy() for name in PLACE.names or ())
         self.row, self.number, self.weight, self.kind, self.cues, self._joint = columns
+        del places  # megabytes, in a large hub
         counts = np.array([len(entry.places) // PLACE.itemsize for entry in self.entries], np.intp)
         self.file = np.repeat(np.arange(len(counts), dtype=np.int32), counts)
         self.file_starts = np.append(0, counts.cumsum())
@@ -54,7 +55,7 @@ class View:
         self.exchange = opens.cumsum(dtype=np.int32) - 1  # numbered through the whole view
         self.exchange_starts = np.append(np.flatnonzero(opens), self.size)
         self._by_row = self.row.argsort(kind="stable").astype(np.int32)
-        self._row_starts = np.append(0, np.bincount(self.row).cumsum()).astype(np.int32)
+        self._row_starts = np.bincount(self.row + 1, minlength=1).cumsum(dtype=np.int32)
 
     @cached_property
     def file_by_id(self) -> dict[str, int]:
@@ -63,7 +64,8 @@ class View:
     @cached_property
     def message_weights(self) -> NDArray[np.intp]:
         """For each exchange, the length of what the person wrote."""
-        return np.bincount(self.exchange, self.weight * (self.kind == Kind.USER)).astype(np.intp)
+        by_user = self.kind == Kind.USER
+        return np.bincount(self.exchange[by_user], self.weight[by_user], len(self.exchange_starts)).astype(np.intp)
 
     def files_in(self, checkpoints: Iterable[Checkpoint | None]) -> Mask:
         """None stands for the notes."""

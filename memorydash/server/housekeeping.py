@@ -1,6 +1,7 @@
 """What the server does between requests."""
 
 import logging
+import threading
 import time
 from collections.abc import Callable
 
@@ -8,6 +9,7 @@ from django.db import connection
 
 from memorydash.dialog.secret_rules import scanner
 from memorydash.errors import Refusal, storage_errors_as_refusals
+from memorydash.giving.indexing import index_waiting
 from memorydash.giving.receipts import forget_old_texts
 from memorydash.maps.pool import pool
 from memorydash.saving.catch_up import catch_up, save_missed
@@ -28,6 +30,7 @@ def keep_house(idle_exit: float | None) -> None:
 
     if this_server.ending.wait(FIRST_ANSWER_FIRST):
         return
+    threading.Thread(target=_keep_indexing, name="indexing", daemon=True).start()
     _run(refresh_plugins, copy_into_projects, scanner, save_missed, lambda: catch_up(this_server.began))
     seconds = 0
     while not this_server.ending.wait(1):
@@ -35,6 +38,12 @@ def keep_house(idle_exit: float | None) -> None:
         if (seconds := seconds + 1) % 10 == 0:
             _run(lambda: save_missed(MISSED_AFTER), forget_old_texts)
     connection.close()
+
+
+def _keep_indexing() -> None:
+    """On a thread of its own, since a large hub's first indexing takes minutes."""
+    while not this_server.ending.wait(1):
+        _run(index_waiting)
 
 
 def _tidy_pool() -> None:

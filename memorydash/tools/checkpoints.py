@@ -1,20 +1,31 @@
+from collections.abc import Iterator
+
 from pydantic import Field
 
+from memorydash.giving.outgoing import safe_title
+from memorydash.hub.catalog import Checkpoint, SavedSession
+from memorydash.hub.glance import glance_at
 from memorydash.tools.tool import LONGEST_NAME, Answer, Tool, some_of
 from memorydash.workspaces.checkpoints import CheckpointFacts, create_checkpoint, facts_of, list_checkpoints
 from memorydash.workspaces.session import Session
-from memorydash.workspaces.workspace import Actor
+from memorydash.workspaces.workspace import Actor, Workspace
 
-MOST_LISTED = 60
+MOST_LISTED, MOST_SESSIONS = 60, 50
 
 
 class ListCheckpoints(Tool):
-    """List the checkpoints of the project's memory, with their session counts and links."""
+    """List the checkpoints of the project's memory, with their session counts and links, or one's sessions."""
 
     tool_name = "mh_list"
 
+    checkpoint: str | None = Field(
+        None, max_length=LONGEST_NAME, description="List this checkpoint's sessions with their titles, newest first."
+    )
+
     def answer(self, session: Session) -> Answer:
         catalog, checkpoints = list_checkpoints(session.workspace, Actor.MODEL)
+        if self.checkpoint is not None:
+            return Answer("\n".join(_session_lines(session.workspace, catalog.named(self.checkpoint))))
         shown = checkpoints[:MOST_LISTED]
         if catalog.current and catalog.current not in shown:
             shown[-1] = catalog.current
@@ -41,6 +52,21 @@ class CreateCheckpoint(Tool):
     def answer(self, session: Session) -> Answer:
         name = create_checkpoint(session.workspace, Actor.MODEL, self.name, self.under, self.at)
         return Answer(f'Created {name} and made it current. To take this session there: mh_save, checkpoint "{name}".')
+
+
+def _session_lines(workspace: Workspace, checkpoint: Checkpoint) -> Iterator[str]:
+    catalog = workspace.catalog()
+    for saved in (SavedSession(checkpoint, file) for file in checkpoint.files[: -MOST_SESSIONS - 1 : -1]):
+        if saved.id in catalog.skips or "skip.toml" in catalog.broken:
+            yield f"{saved.id} (skipped)"
+            continue
+        glance = glance_at(catalog.hub, saved)
+        facts = ", ".join(filter(None, [saved.date or "undated", glance.branch and f"branch {glance.branch}"]))
+        yield f"{saved.id} ({facts}) {safe_title(glance.opening, mask_secrets=workspace.settings.mask_secrets)}"
+    if (older := len(checkpoint.files) - MOST_SESSIONS) > 0:
+        yield f"{older:,} older sessions are not listed. mh_search finds them, also by `since` and `until`."
+    if not checkpoint.files:
+        yield f"No session is saved in {checkpoint.name} yet."
 
 
 def _line(facts: CheckpointFacts) -> str:

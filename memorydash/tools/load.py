@@ -1,17 +1,23 @@
 from pydantic import Field
 
-from memorydash.giving.load import load
+from memorydash.giving.load import MOST_UNASKED, load
 from memorydash.models import LARGEST_BUDGET
 from memorydash.tools.tool import Answer, Tool, some_of
 from memorydash.workspaces.session import Session
 
 LONGEST_LIST = 200
+LIMITS = {
+    "window": "No more would fit the room left in the context window.",
+    "budget": "No more would fit the budget.",
+    "default": f"With no `budget`, a load stops at {MOST_UNASKED:,} tokens. For more, pass a larger `budget`, "
+    "or find the exchanges that you need with mh_search.",
+}
 
 
 class Load(Tool):
-    """Load saved sessions from the project's memory into this conversation. With no arguments, every session of
-    the current checkpoint, its parents and its links. Recent memory was already given at session start, so prefer
-    mh_search and then load only the hits."""
+    """Load saved sessions from the project's memory into this conversation. With no arguments, the newest sessions of
+    the current checkpoint, its parents and its links. Prefer mh_search, and then load only the exchanges around a
+    hit."""
 
     tool_name = "mh_load"
 
@@ -19,10 +25,12 @@ class Load(Tool):
         [], max_length=LONGEST_LIST, description="Checkpoints to load in place of the current one."
     )
     sessions: list[str] = Field(
-        [], max_length=LONGEST_LIST, description="Single sessions, as the checkpoint/file ids that mh_search gives."
+        [],
+        max_length=LONGEST_LIST,
+        description="Ids as mh_search gives them. End one in #3 or #3-5 for those exchanges.",
     )
     budget: int | None = Field(
-        None, ge=1, le=LARGEST_BUDGET, description="At most this many tokens, newest first. No limit if absent."
+        None, ge=1, le=LARGEST_BUDGET, description="At most this many tokens, newest first. 50,000 if absent."
     )
     links: bool = Field(True, description="Also load linked checkpoints. True if absent.")
     tree: bool = Field(False, description="Also load every sub-checkpoint of the same top-level checkpoint.")
@@ -30,10 +38,10 @@ class Load(Tool):
     def answer(self, session: Session) -> Answer:
         loaded = load(session, self.checkpoints, self.sessions, self.budget, links=self.links, tree=self.tree)
         origin = f" from {some_of(loaded.checkpoints)}" if loaded.checkpoints else ""
-        sentences = [f"Loaded {loaded.whole:,} of {loaded.selected:,} sessions{origin}."]
-        if loaded.memory.text:
-            sentences.append("They follow as a message of their own.")
-        if loaded.whole < loaded.selected:
-            limit = "the room left in the context window" if loaded.window_was_the_limit else "the budget"
-            sentences.append(f"Only the newest that fit {limit} were taken.")
-        return Answer("\n".join([" ".join(sentences), *loaded.notices, loaded.receipt]), loaded.memory.text)
+        parts = [f"{source.label} ({source.detail[:-1].lower()})" for source in loaded.memory.sources if source.detail]
+        what = [f"{loaded.whole:,} of {loaded.sessions:,} sessions{origin}"] if loaded.whole or not parts else []
+        what += [f"part of {some_of(parts)}"] if parts else []
+        sentences = [f"Loaded {', and '.join(what)}."]
+        sentences += ["The text follows as a message of its own."] if loaded.memory.text else []
+        sentences += [LIMITS[loaded.stopped_by]] if loaded.stopped_by else []
+        return Answer("\n".join([" ".join(sentences), *loaded.memory.notices, loaded.receipt]), loaded.memory.text)

@@ -1,35 +1,52 @@
+from collections.abc import Iterator, Sequence
+
 from pydantic import Field
 
-from memorydash.giving.blocks import session_tokens
+from memorydash.errors import Refusal
+from memorydash.giving.searching import Query, search
 from memorydash.models import LARGEST_BUDGET
-from memorydash.tools.tool import Answer, Tool
-from memorydash.workspaces.searching import search
+from memorydash.search.queries import Result
+from memorydash.tools.tool import LONGEST_NAME, Answer, Tool
 from memorydash.workspaces.session import Session
 from memorydash.workspaces.workspace import Actor
 
-RESULTS_WITH_TWO_PASSAGES = 10
+RESULTS_IN_FULL = 10  # later ones have one passage
+TITLE = 60
+NOTHING_FOUND = "No saved session matches. Try other words."
 
 
 class Search(Tool):
-    """Search every saved session of this project, best first, with the matching passages. Use it when the user
-    refers to earlier work that is not in this conversation."""
+    """Search this project's saved sessions and notes, best first, with the matching passages. Use it when the user
+    refers to earlier work that is not in this conversation, or with `file` to see when and why a file was changed."""
 
     tool_name = "mh_search"
 
-    query: str = Field(description="Words, a question, an identifier or a path.")
+    query: str | None = Field(None, description="Words, a question, an identifier or a path. Optional with `file`.")
+    file: str = Field("", max_length=4096, description="Only changes to this file, by name or path, newest first.")
+    branch: str = Field("", max_length=LONGEST_NAME, description="Only sessions on this git branch.")
+    since: str = Field("", description="Only sessions from this day on, as 2026-03-14.")
+    until: str = Field("", description="Only sessions up to this day.")
     limit: int = Field(10, ge=1, le=LARGEST_BUDGET, description="How many sessions, up to 50. 10 if absent.")
 
     def answer(self, session: Session) -> Answer:
-        results = search(session.workspace, Actor.MODEL, self.query, self.limit)
-        if not self.query.strip():
-            return Answer("Give some words to search for.")
+        if self.query is None and not self.file:
+            raise Refusal("`query` is missing. Pass it as a string, or pass `file`.")
+        query = Query(self.query or "", self.file, self.branch, self.since, self.until)
+        results = search(session.workspace, Actor.MODEL, query, self.limit)
         if not results:
-            return Answer("No saved session matches. Try other words.")
-        lines = []
-        for number, result in enumerate(results, 1):
-            saved, tokens = result.session, session_tokens(result.session, result.contents)
-            facts = filter(None, [saved.date, f"{tokens:,} tokens", "skipped" if result.skipped else ""])
-            lines.append(f"{number}. {saved.id} ({', '.join(facts)})")
-            for excerpt in result.excerpts[: 2 if number <= RESULTS_WITH_TWO_PASSAGES else 1]:
-                lines.append(f"   {f'exchange {excerpt.number}' if excerpt.number else 'summary'}: {excerpt}")
-        return Answer("\n".join([*lines, "To read one whole, pass its id to mh_load as `sessions`."]))
+            return Answer("Give some words to search for." if query.is_empty else NOTHING_FOUND)
+        advice = 'To read around a hit, pass its id with exchanges to mh_load, as in `sessions`: ["ID#3-5"].'
+        return Answer("\n".join([*result_lines(results), advice]))
+
+
+def result_lines(results: Sequence[Result]) -> Iterator[str]:
+    for number, result in enumerate(results, 1):
+        facts = [result.date, result.branch and f"branch {result.branch}", f"{result.tokens:,} tokens"]
+        facts.append("skipped" if result.skipped else "")
+        title = result.title if len(result.title) <= TITLE else result.title[:TITLE].rstrip() + "…"
+        yield f"{number}. {result.id} ({', '.join(filter(None, facts))})" + (
+            f" {title}" if title and result.session else ""
+        )
+        for excerpt in result.excerpts[: None if number <= RESULTS_IN_FULL else 1]:
+            where = f"exchange {excerpt.number}" if excerpt.number else "summary" if result.session else "note"
+            yield f"   {where}: {excerpt}"

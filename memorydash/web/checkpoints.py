@@ -21,9 +21,10 @@ CHECKPOINTS, SESSIONS, EXCHANGES = 40, 20, 20
 class Row:
     session: SavedSession
     title: str
+    branch: str
     tokens: int
     skipped: bool
-    next_time: str  # whole, part or nothing
+    next_time: str  # what the next session gets of it: whole, part, a role in the briefing, or nothing
 
 
 @tab_view("GET", needs_hub="checkpoints")
@@ -35,7 +36,8 @@ def tree(tab: Tab) -> HttpResponse:
     own_page = everything.index(chosen) // CHECKPOINTS + 1
     branches = Paginator(everything, CHECKPOINTS).get_page(tab.request.GET.get("tree", own_page))
     files = tab.page(chosen.files[::-1], SESSIONS)
-    given = {source.label: "part" if source.detail else "whole" for source in preview(tab.workspace).sources}
+    sources = preview(tab.workspace, window=tab.known_window).sources
+    given = {source.label: source.role or ("part" if source.detail else "whole") for source in sources}
     return tab.view(
         "checkpoints",
         chosen=facts_of(catalog, chosen),
@@ -74,7 +76,7 @@ def skip(tab: Tab) -> HttpResponse:
 def _row(catalog: Catalog, session: SavedSession, given: dict[str, str]) -> Row:
     try:
         contents = read_contents(catalog.hub, session)
-        title, tokens = contents.document.title, session_tokens(session, contents)
+        title, branch, tokens = contents.document.title, contents.document.branch, session_tokens(session, contents)
     except Refusal as refusal:
-        title, tokens = str(refusal), 0
-    return Row(session, title, tokens, session.id in catalog.skips, given.get(session.id, ""))
+        title, branch, tokens = str(refusal), "", 0
+    return Row(session, title, branch, tokens, session.id in catalog.skips, given.get(session.id, ""))

@@ -5,8 +5,9 @@ from django.utils.http import content_disposition_header
 from django.utils.translation import gettext as _
 
 from memorydash.errors import NoLog, Refusal
+from memorydash.hub.glance import glance_at
 from memorydash.hub.naming import escape_id
-from memorydash.saving.preview import preview_save, transcript
+from memorydash.saving.preview import SavePreview, preview_save, transcript
 from memorydash.saving.save import curate, decide_summary
 from memorydash.web.tab import Tab, done, tab_view
 
@@ -16,12 +17,22 @@ EXCHANGES = 20
 @tab_view("GET")
 def view(tab: Tab) -> HttpResponse:
     try:
-        preview = tab.session and preview_save(tab.session)
+        preview = preview_save(tab.session) if tab.session else None
     except NoLog:
         preview = None
     except Refusal as refusal:
         return tab.view("dialog", error=str(refusal))
-    return tab.view("dialog", preview=preview, page=tab.page(preview.rows()[::-1] if preview else [], EXCHANGES))
+    return tab.view(
+        "dialog",
+        preview=preview,
+        branch=_branch(tab, preview),
+        page=tab.page(preview.rows()[::-1] if preview else [], EXCHANGES),
+    )
+
+
+def _branch(tab: Tab, preview: SavePreview | None) -> str:
+    saved = preview.outcome.saved if preview else None
+    return glance_at(tab.workspace.require_hub(), saved).branch if saved else ""
 
 
 @tab_view("POST")

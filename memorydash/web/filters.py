@@ -16,6 +16,7 @@ from markdown_it import MarkdownIt
 from markdown_it.token import Token
 
 from memorydash.dialog.masking import MASK
+from memorydash.dialog.work import APPROVED_PLAN, ASKED, LABEL, USER_ANSWERED, Work, split_work
 
 register = template.Library()
 LONGEST_MARKDOWN = 30_000
@@ -40,6 +41,19 @@ def markdown(text: str) -> SafeString:
     """With HTML and images off, and masks marked."""
     html = _markdown.render(text) if len(text) <= LONGEST_MARKDOWN else f"<pre>{escape(text)}</pre>"
     return mark_safe(MASK.sub(r"<mark>\g<0></mark>", html))
+
+
+@register.filter
+def answer(text: str) -> SafeString:
+    """Its prose, with the person's decisions labelled."""
+    labels = {ASKED: _("Asked:"), USER_ANSWERED: _("You answered:"), APPROVED_PLAN: _("The plan that you approved:")}
+    prose = LABEL.sub(lambda label: f"**{labels[label[0]]}**" if label[0] in labels else label[0], split_work(text)[0])
+    return markdown(prose)
+
+
+@register.filter
+def work(text: str) -> Work | None:
+    return found if (found := split_work(text)[1]) != Work() else None
 
 
 @register.filter

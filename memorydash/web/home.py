@@ -9,10 +9,11 @@ from django.views.decorators.http import require_GET, require_http_methods, requ
 from django_htmx.http import HttpResponseClientRedirect, HttpResponseClientRefresh, trigger_client_event
 
 from memorydash.checks import examine
+from memorydash.giving.indexing import index_soon
 from memorydash.harnesses.registry import Home
 from memorydash.models import Session, Workspace
 from memorydash.saving.import_jobs import jobs, start_import
-from memorydash.saving.titles import refresh_titles
+from memorydash.saving.titles import refresh_from_hub
 from memorydash.server import connections
 from memorydash.web.middleware import Request
 from memorydash.workspaces.pausing import is_paused
@@ -29,7 +30,6 @@ def page(request: Request) -> HttpResponse:
     shown = Paginator(projects, WORKSPACES).get_page(request.GET.get("workspaces"))
     recent = Session.objects.select_related("workspace").order_by("-active", "id")
     sessions = Paginator(recent, SESSIONS).get_page(request.GET.get("page"))
-    refresh_titles(sessions)
     context = {
         "homes": connections.connected_homes(),
         "harness_home": Home.of(),
@@ -37,6 +37,7 @@ def page(request: Request) -> HttpResponse:
         "workspaces": shown,
         "paused": [record for record in shown if is_paused(record.path)],
         "sessions": sessions,
+        "rows": [(record, refresh_from_hub(record)) for record in sessions],
     }
     return render(request, "home.html#sessions" if request.htmx else "home.html", context)
 
@@ -65,5 +66,7 @@ def import_past(request: HttpRequest, workspace: int) -> HttpResponse:
     if request.method == "POST":
         start_import(workspace_by_id(workspace))
     job = jobs.get(workspace)
+    if job and job.report and job.report.saved:
+        index_soon(workspace_by_id(workspace))
     response = render(request, "home.html#import", {"id": workspace, "job": job})
     return response if job and job.running else trigger_client_event(response, "imported", {"target": "body"})

@@ -61,6 +61,11 @@ class Tab:
     def meter(self) -> Meter:
         return meter_of(self.workspace, self.session)
 
+    @property
+    def known_window(self) -> int:
+        """The next session will likely have this one's model."""
+        return self.meter.window.size if self.session and self.meter.window.reported else 0
+
     @cached_property
     def versions(self) -> dict[str, str]:
         return versions_of(self.workspace, self.session)

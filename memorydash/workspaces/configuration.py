@@ -12,7 +12,7 @@ from django.db.models.signals import post_delete, post_save
 from django.dispatch import receiver
 
 from memorydash.files import Stamp, stamp
-from memorydash.models import OVERRIDABLE, Configuration, Origin, Pause, Workspace
+from memorydash.models import OVERRIDABLE, Configuration, MutedPassage, Origin, Pause, Workspace
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,6 +27,14 @@ class Snapshot:
     @cached_property
     def origins(self) -> list[str]:
         return list(Origin.objects.values_list("origin", flat=True))
+
+    @cached_property
+    def muted(self) -> dict[int, set[str]]:
+        """The ids of the passages that are never recalled, by workspace."""
+        muted: dict[int, set[str]] = {}
+        for workspace, passage in MutedPassage.objects.values_list("workspace", "passage"):
+            muted.setdefault(workspace, set()).add(passage)
+        return muted
 
     def for_workspace(self, workspace: Workspace) -> Configuration:
         if workspace.pk not in self._effective:
@@ -60,6 +68,7 @@ def _marker() -> str:
 @receiver([post_save, post_delete], sender=Workspace)
 @receiver([post_save, post_delete], sender=Configuration)
 @receiver([post_save, post_delete], sender=Origin)
+@receiver([post_save, post_delete], sender=MutedPassage)
 def _announce(**_rest: Any) -> None:
     def touch() -> None:
         _read.cache_clear()

@@ -44,6 +44,10 @@ class Workspace:
     def paused(self) -> bool:
         return any(pause.ended is None for _folder, pause in self.pauses)
 
+    @property
+    def gives_memory(self) -> bool:
+        return self.settings.load_at_start and not self.paused
+
     def require_hub(self) -> Path:
         if not self.hub:
             message = _("This project has no hub. Create one in the Memory tab, or with `mh init`.")

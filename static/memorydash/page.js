@@ -2,7 +2,7 @@
 const toast = document.getElementById('toast')
 const RETRY_MS = 1000
 // These name the state that they want, so sending one twice, or late, does no harm.
-const REPEATABLE = /\/(pause|skip|curate|switch)\/$/
+const REPEATABLE = /\/(pause|skip|curate|switch|mute)\/$/
 // These are POSTs only because of their size.
 const READ_ONLY = /\/(preview|notes\/check)\/$/
 

@@ -6,6 +6,7 @@ from memorydash.harnesses.dsh import homes, install, log, old_plugins, survey
 class Dsh:
     name = "dsh"
     longest_tool_result = 48_000
+    shell_variable = "DSH_SESSION_ID"
 
     default_home = staticmethod(homes.default_home)
     is_installed = staticmethod(homes.is_installed)

@@ -49,6 +49,8 @@ def find_old_plugins(home: str) -> Iterator[Rival]:
 
 def _as_settings(options: dict[str, object]) -> dict[str, object]:
     values = {SETTING_FOR[name]: value for name, value in options.items() if name in SETTING_FOR}
+    if "checkpoint_budget" in values:  # it was a budget for whole sessions
+        values["recent_sessions"] = "whole"
     if values.get("map_budget") == "none":
         values["map_budget"] = None
     if isinstance(milliseconds := values.get("child_timeout"), int):

@@ -6,6 +6,7 @@ from django.core.management.base import CommandError, CommandParser
 from rich.console import Console
 from rich.progress import Progress
 
+from memorydash.giving.indexing import index_now
 from memorydash.harnesses.registry import Home
 from memorydash.management import base
 from memorydash.saving.importing import import_sessions
@@ -33,6 +34,9 @@ class Command(base.Command):
                 dry_run=dry_run,
                 progress=lambda done, total: bar.update(task, completed=done, total=total),
             )
+            if report.saved and not dry_run:
+                bar.update(task, description="Indexing", total=None)
+                index_now(workspace)
         for name in report.saved if dry_run else ():
             self.stdout.write(name)
         self.stdout.write(report.in_words(dry_run=dry_run))

@@ -10,7 +10,10 @@ export const inject = ['sessions', 'tools']
 
 const MEMORY = 'plugin:memorydash'
 const LOADED = 'plugin:memorydash-load'
+const RECALLED = 'plugin:memorydash-recall'
 const START_MS = 4800
+const LATER_MS = 900
+const WINDOW_MS = 100
 const SAVE_WAIT_MS = 3500
 const TAB_MS = 15_000
 const TOOL_MS = 300_000
@@ -24,7 +27,7 @@ const takesMemory = session => session.header.version >= FIRST_FORMAT_WITH_MEMOR
 const atMost = (ms, promises) => Promise.race([Promise.allSettled(promises), sleep(ms, undefined, { ref: false })])
 
 function promptOf(messages) {
-  const text = messages.flatMap(m => m.content).map(block => block.type === 'text' ? block.text : '').join('\n')
+  const text = messages.flatMap(m => m.content).filter(block => block.type === 'text' && block.text).map(block => block.text).join('\n')
   return text.length > 2 * PROMPT_ENDS ? `${text.slice(0, PROMPT_ENDS)}\n${text.slice(-PROMPT_ENDS)}` : text
 }
 
@@ -49,26 +52,43 @@ export function apply(ctx) {
     return call(path, { ...identify(session), ...body }, AbortSignal.any(signals))
   }
 
-  async function memoryFor(session, incoming, signal) {
+  // Before the first request the session knows no window yet, but the model's adapter does.
+  async function windowOf({ session, options }, signal) {
+    let window = session.requestContext?.()?.contextWindow
+    if (window) return window
+    const ask = async () => { window = (await ctx.get('llm').resolveModelInfo(options.provider, options.model, signal)).context.contextWindow }
+    await atMost(WINDOW_MS, [ask()])
+    return window
+  }
+
+  // The message to put before this step's own, if any.
+  async function memoryFor(agent, incoming, signal) {
+    const { session } = agent
     const state = stateOf(session)
     const prompts = typed(incoming)
     if (prompts.length) state.prompt = promptOf(prompts)
-    if (state.asked === 'answered' || (state.asked === 'failed' && !prompts.length)) return undefined
+    if (state.asked && !prompts.length) return undefined
+
     // What the model can see decides, so a resume or a fork never gets a second copy.
-    if (session.deriveMessages().some(m => m.source?.kind === MEMORY)) return undefined
+    const visible = session.deriveMessages()
+    const started = state.asked === 'answered' || visible.some(m => m.source?.kind === MEMORY)
+    const subagent = session.header.origin === 'subagent'
+    if (started && (subagent || !prompts.length)) return undefined
+    const isFirst = !state.asked && !state.compacted && !visible.some(m => m.role === 'assistant')
+    const deadline = AbortSignal.any([AbortSignal.timeout(isFirst ? START_MS : LATER_MS), signal].filter(Boolean))
+    const body = { ...identify(session), prompt: state.prompt, window: await windowOf(agent, deadline) }
+    if (started) {
+      const { text } = await call('/hooks/prompt', body, deadline)
+      return text && message(RECALLED, text)
+    }
+
     state.asked = 'failed'
-    const deadline = AbortSignal.any([AbortSignal.timeout(START_MS), signal].filter(Boolean))
-    const who = identify(session)
-    await atMost(SAVE_WAIT_MS, [...saves].filter(([, cwd]) => cwd === who.cwd).map(([save]) => save))
-    const { text } = await call('/hooks/session-start', {
-      ...who,
-      prompt: state.prompt,
-      reason: state.compacted ? 'compact' : 'startup',
-      subagent: session.header.origin === 'subagent',
-    }, deadline)
+    const underWay = [...saves].filter(([, cwd]) => cwd === body.cwd).map(([save]) => save)
+    await atMost(isFirst ? SAVE_WAIT_MS : LATER_MS / 3, underWay)
+    const { text } = await call('/hooks/session-start', { ...body, reason: state.compacted ? 'compact' : 'startup', subagent }, deadline)
     state.asked = 'answered'
     warned = false
-    return text
+    return text && message(MEMORY, text)
   }
 
   ctx.on('agent/pre-step', async ({ agent, step, signal }, next) => {
@@ -76,8 +96,8 @@ export function apply(ctx) {
     // Adding to an empty first step would itself cause a model request.
     if (decision.kind !== 'enter' || (step === 1 && !decision.messages.length) || !takesMemory(agent.session)) return decision
     try {
-      const text = await memoryFor(agent.session, decision.messages, signal)
-      return text ? { ...decision, messages: [message(MEMORY, text), ...decision.messages] } : decision
+      const memory = await memoryFor(agent, decision.messages, signal)
+      return memory ? { ...decision, messages: [memory, ...decision.messages] } : decision
     } catch (error) {
       warn(error)
       return decision

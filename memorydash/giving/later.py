@@ -1,0 +1,59 @@
+"""What each prompt after the first is given: strong matches that the model has not seen, and usually nothing."""
+
+import time
+
+from django.utils import translation
+
+from memorydash.giving.frame import LATER, Memory, frame, frame_cost
+from memorydash.giving.listener import Listener
+from memorydash.giving.recalling import recall
+from memorydash.giving.receipts import InContext, with_receipt
+from memorydash.giving.start import at_start
+from memorydash.hub.tokens import QUARTERS
+from memorydash.search.gate import Strictness
+from memorydash.workspaces.session import Session
+from memorydash.workspaces.workspace import Workspace
+
+MOST_TOKENS = 2000
+PLENTY = 10_000  # tokens since the last compaction, after which only the very strongest matches are given
+TOO_LATE = 0.8  # seconds; by then the plugin has given up, and the model must not be taken to have seen it
+
+
+def recall_for_prompt(session: Session, prompt: str, window: int | None) -> Memory:
+    began = time.monotonic()
+    if not _recalls(session.workspace) or not session.takes_memory:
+        return Memory()
+    memory = _for_session(session, prompt, window)
+    if time.monotonic() - began > TOO_LATE:
+        memory = Memory(notices=("Recall took too long, so this prompt was given nothing.",))
+    return with_receipt(session, "prompt", memory, prompt)
+
+
+def preview_later(workspace: Workspace, session: Session | None, prompt: str) -> Memory:
+    """As that session's next prompt, or as a new session's second."""
+    with translation.override("en"):
+        if not _recalls(workspace):
+            return Memory()
+        if session:
+            return _for_session(session, prompt, None)
+        listener = Listener.next_in(workspace)
+        return _recalled(listener, prompt, InContext([("startup", at_start(listener, "", None).sources)]))
+
+
+def _recalls(workspace: Workspace) -> bool:
+    return workspace.gives_memory and workspace.settings.recall_at_every_prompt
+
+
+def _for_session(session: Session, prompt: str, window: int | None) -> Memory:
+    in_context = InContext.of(session)
+    listener = Listener.of(session, window)
+    for ancestor in listener.ancestors:  # a fork has its parent's messages, ours included
+        in_context = in_context.after(ancestor)
+    return _recalled(listener, prompt, in_context)
+
+
+def _recalled(listener: Listener, prompt: str, in_context: InContext) -> Memory:
+    has_plenty = in_context.recalled_later >= listener.within_window(PLENTY)
+    room = min(MOST_TOKENS, listener.budget) - frame_cost(LATER) // QUARTERS - 1
+    strictness = Strictness.STRONGEST if has_plenty else Strictness.LATER_PROMPT
+    return frame(LATER, [recall(listener, prompt, room, strictness=strictness, seen=in_context.passages)])
