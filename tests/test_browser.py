@@ -1,10 +1,13 @@
 """Every view in Chromium, with axe-core, and the tab inside the real harness."""
 
+import shutil
+
 import pytest
 from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 
 from tests.support.harness import open_workspace, send_prompt, web_harness
+from tests.support.model import Reply
 from tests.support.project import pairs, run
 from tests.support.server import eventually
 
@@ -151,15 +154,41 @@ def test_this_session_follows_the_chat_and_leaves_exchanges_out(page, server, sh
 
 
 def test_given_to_the_model_shows_the_exact_text_and_previews_the_next(page, server, shop):
-    shop.put("newer", ("Filler?", "word " * 2000), stamp="2026-04-01_0900")
+    shop.put("newer", ("Tidy the inventory list.", "word " * 2000), stamp="2026-04-01_0900")
     given = shop.start("s1", reason="compact")["text"]
     visit(page, server, "/sessions/s1/given/")
     page.get_by_text("Exact text").first.click()
     assert page.locator("#receipts pre").text_content() == given
     page.get_by_label("Budget").fill("1000")
-    page.get_by_label("Prompt").fill("why sqlite")
+    page.get_by_label("Prompt", exact=True).fill("why sqlite")
     expect(page.locator("#preview")).to_contain_text("Matches the prompt.")
     assert_accessible(page)
+
+
+def test_a_recalled_passage_can_be_kept_from_being_recalled_again(page, server, shop):
+    shop.bury()
+    shop.start("s1", reason="compact")
+    visit(page, server, "/sessions/s1/given/")
+    shop.prompt("Why did we choose SQLite for the cache?", "s1")
+    page.locator("#receipts li li", has_text="We chose").get_by_role("button", name="Never recall").click()
+    expect(page.locator("#muted")).to_contain_text("We chose")
+    assert "We chose" not in shop.start(prompt="Why did we choose SQLite for the cache?")["text"]
+    assert_accessible(page)
+    page.locator("#muted").get_by_role("button", name="Allow again").click()
+    expect(page.locator("#muted")).to_be_empty()
+
+
+def test_a_held_summary_is_edited_and_accepted(page, server, shop):
+    shop.save()
+    shop.mh("rm", shop.ref(), "-x", "2")
+    shop.tool("mh_save", summary="The model's words.")
+    visit(page, server, "/sessions/s1/dialog/")
+    page.get_by_label("The model wrote this summary").fill("My words.")
+    shop.chat.chat(3).edit("src/app.py")
+    expect(page.get_by_role("link", name="src/app.py")).to_be_visible()
+    assert_accessible(page)
+    button(page, "Accept summary").click()
+    eventually(lambda: "My words." in shop.file().read_text())
 
 
 def test_notes_warn_before_a_cut_and_show_a_conflict(page, server, shop):
@@ -293,3 +322,45 @@ def test_in_the_real_harness_a_deletion_in_the_map_is_kept(page, stopped_server,
         page.emulate_media(color_scheme="dark")
         expect(tab.locator("html")).to_have_attribute("data-theme", "dark")
         page.close()
+
+
+def test_in_the_real_harness_the_work_and_the_decisions_are_saved(page, stopped_server, model):
+    if not shutil.which("bwrap"):
+        pytest.skip("bubblewrap is not installed, and without it dsh runs no shell command")
+    stopped_server.command("connect")
+    shop = stopped_server.project().with_hub()
+    options = [{"label": "SQLite"}, {"label": "Redis"}]
+    todos = [{"content": "Write it", "status": "completed"}, {"content": "Expire entries", "status": "pending"}]
+    calls = [
+        ("ask_user_question", {"questions": [{"id": "store", "question": "Which store?", "options": options}]}),
+        ("exit_plan_mode", {"plan": "# A cache\n\n1. Write cache.py"}),
+        ("write", {"file_path": "cache.py", "content": "FILE_CONTENT = 1\n"}),
+        ("edit", {"file_path": "cache.py", "old_string": "1", "new_string": "2"}),
+        ("edit", {"file_path": "missing.py", "old_string": "a", "new_string": "b"}),
+        ("bash", {"command": "cat cache.py", "description": "Show it"}),
+        ("bash", {"command": "cat cache.py; ls no-such-folder", "description": "Fail"}),
+        ("todo_write", {"todos": todos}),
+    ]
+    model.will(*(Reply(tool=name, arguments=arguments) for name, arguments in calls), "The cache is there.")
+    with web_harness(shop.home, model) as link:
+        open_workspace(page, link, shop.path)
+        send_prompt(page, "/plan Add a cache.")
+        page.get_by_text("SQLite", exact=True).click()
+        button(page, "Submit").click()
+        button(page, "Approve").click()
+        eventually(lambda: "The cache is there." in shop.git("log", "-p") or page.wait_for_timeout(50))
+        page.close()
+    [session] = model.requests
+    assert "FILE_CONTENT = 2" in model.sent(session)
+    [(question, answer)] = shop.turns(session)
+    assert (question, answer.split("\n")) == (
+        "Add a cache.",
+        [
+            *("[asked] Which store?", "[user answered] SQLite", ""),
+            *("[approved plan]", "# A cache", "", "1. Write cache.py", "", "The cache is there.", ""),
+            *("[work]", "- Changed: `cache.py`"),
+            "- Failed: `cat cache.py; ls no-such-folder` → ls: cannot access 'no-such-folder': No such file or directory",
+            "- Todo: Expire entries",
+        ],
+    )
+    shop.mh("edit", shop.ref(session), "-x", "1", "--user", "Edited.")

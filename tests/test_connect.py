@@ -119,7 +119,7 @@ def test_the_old_plugins_are_noticed_and_their_options_carried_over(home):
     assert all(
         text in output for text in ("--profile web remove dsh-memoryhub", "--carry-over", "MEMORYDASH_MH_BIN=/opt/mh")
     )
-    assert stored_configuration().checkpoint_budget == 20_000
+    assert stored_configuration().checkpoint_budget == 6000
 
     assert "not valid: largest_notes_file=lots" in command("connect", "--dsh-home", home, "--carry-over")
     now = stored_configuration()

@@ -154,7 +154,7 @@ def test_the_model_uses_every_tool_and_the_skill(shop, model):
         ("mh_status", {}),
         ("mh_list", {}),
         ("mh_search", {"query": "why did we pick sqlite"}),
-        ("mh_load", {}),
+        ("mh_load", {"budget": 200_000}),
         ("mh_checkpoint", {"name": "Launch"}),
         ("mh_save", {}),
         ("mh_save", {"checkpoint": 7}),

@@ -2,6 +2,8 @@
 
 import json
 import shutil
+import sqlite3
+from contextlib import closing
 
 import pytest
 
@@ -31,8 +33,22 @@ def chat_on(project, session_id, number=9):
 
 def test_changed_settings_are_kept(upgraded):
     page = upgraded.request("GET", "/admin/memorydash/configuration/1/change/")[1]
-    for setting in ('"checkpoint_budget" value="12000"', '"notes_budget" value="9000"', '"pool_size" value="2"'):
+    for setting in (
+        'value="whole" selected',
+        'value="hub" selected',
+        '"checkpoint_budget" value="12000"',
+        '"notes_budget" value="9000"',
+        '"pool_size" value="2"',
+    ):
         assert setting in page
+
+
+def test_a_budget_that_was_never_changed_becomes_the_new_default(stopped_server):
+    restore("format-1", stopped_server.folder)
+    with closing(sqlite3.connect(stopped_server.state / "memorydash.sqlite3")) as database, database:
+        database.execute("UPDATE memorydash_configuration SET checkpoint_budget = 20000")
+    page = stopped_server.start().request("GET", "/admin/memorydash/configuration/1/change/")[1]
+    assert ('"checkpoint_budget" value="6000"' in page, 'value="brief" selected' in page) == (True, True)
 
 
 def test_curated_exchanges_stay_as_they_were_left(shop):

@@ -141,6 +141,7 @@ def test_recall_keeps_to_its_share_its_scope_and_what_is_not_skipped(notes, conf
     notes.mh("checkpoint", "elsewhere")
     notes.put("far", ("Walrus?", "Tusks."), checkpoint="elsewhere")
     notes.mh("goto", "main")
+    configure(recall_scope="loaded", recent_sessions="whole")
     assert recalled(notes, "walrus") == []
     configure(recall_scope="hub")
     assert recalled(notes, "walrus") == ["far"]
@@ -172,7 +173,7 @@ def test_a_large_hub_starts_a_session_at_once_and_a_search_waits(new_project, mo
     project = new_project(hub=False)
     make_hub(project.path, 2, 201, kb=2, all_current=True)
     first = project.start(prompt=NEEDLE, budget=3000)
-    assert {source["kind"] for source in first["sources"]} == {"recent"}
+    assert {source["kind"] for source in first["sources"]} == {"briefing"}
     assert "being indexed" in first["notices"][-1]
-    assert project.search(NEEDLE).count(NEEDLE) == 3
-    assert project.start(prompt=NEEDLE, budget=3000)["text"].count(NEEDLE) == 3
+    assert project.search(NEEDLE).count("tokens)") == 3
+    assert project.start(prompt=NEEDLE, budget=3000)["text"].count("Recalled from") == 3

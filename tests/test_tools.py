@@ -4,6 +4,7 @@ import re
 import pytest
 from memoryhub.load import estimate_tokens
 
+from memorydash.harnesses.registry import DEFAULT
 from memorydash.server.process import this_server
 from memorydash.tools.registry import TOOLS
 from tests.support.make_hub import make_hub
@@ -157,7 +158,8 @@ def test_the_schema_tells_the_model_the_limits():
     assert TOOLS["mh_save"].definition()["parameters"]["properties"]["summary"]["maxLength"] == 1_000_000
 
 
-def test_a_result_that_the_harness_would_cut_arrives_as_a_message(project):
+def test_a_result_that_the_harness_would_cut_arrives_as_a_message(project, monkeypatch):
+    monkeypatch.setattr(DEFAULT, "longest_tool_result", 5000)
     for n in range(50):
         project.put(f"s{n}", *[("缓存", "我们决定使用另一种数据库来保存订单。" * 20 + str(part)) for part in range(2)])
     answer = project.tool("mh_search", query="数据库", limit=50)

@@ -23,7 +23,8 @@ ERRORS = [  # the most telling first
         r"^(?:E\s+)?(?:[\w.]*(?:Error|Exception)\b|panic|fatal(?: error)?|error)(?:\[\w+\])?: \S",
         r"^\S+[:(]\d+(?:[:,]\d+)?\)?: (?!warning|note|in \w+$)\S.*\s",
         r"^(?:--- )?FAIL(?:ED)?\b",
-        r"(?i)\b(?:errors?|fail(?:ed|ure)?|cannot|can't|denied|not found|no such|invalid|refused|timed out)\b|错误|失败",
+        r"(?i)\b(?:errors?|fail(?:ed|ure)?|cannot|can't|denied|not found|no such|invalid|refused|timed out)\b"
+        r"|错误|失败",
     )
 ]
 

@@ -38,10 +38,10 @@ def passage_ids(contents: Contents, numbers: range | None = None) -> tuple[str, 
     return tuple(passage for number in numbers for passage in known[number])
 
 
-def passages_in(document: Document, text: str, newest: int = 4) -> tuple[str, ...]:
-    """The ids of those passages of its newest exchanges that the text has whole."""
-    flat, count = " ".join(text.split()), len(document.exchanges)
-    passages = (p for number in range(max(count - newest + 1, 0), count + 1) for p in _passages(document, number))
+def passages_in(text: str, document: Document, numbers: range) -> tuple[str, ...]:
+    """The ids of those passages of the exchanges that a shortened text still has whole."""
+    flat = " ".join(text.split())
+    passages = (passage for number in numbers for passage in _passages(document, number))
     return tuple(passage.id for passage in passages if " ".join(passage.text.split()) in flat)
 
 

@@ -10,7 +10,7 @@ from memorydash.dialog.marks import read_progress
 from memorydash.errors import Refusal
 from memorydash.giving.blocks import passage_ids, passages_in
 from memorydash.giving.frame import Part, Source, block, tokens_of
-from memorydash.giving.handoff import handoff_lines, is_only_greeting, work_lines
+from memorydash.giving.handoff import LOOKED_BACK, handoff_lines, is_only_greeting, work_lines
 from memorydash.giving.listener import Listener
 from memorydash.giving.outgoing import read_for_model, safe_text, safe_title
 from memorydash.hub.catalog import Catalog, SavedSession
@@ -49,8 +49,9 @@ class Briefing:
         if not (session := self.last_session):
             return Part()
         contents, branch = self._read(session), self._branch_of(session)
+        count = len(contents.document.exchanges)
         if branch and self.listener.branch and branch != self.listener.branch:
-            opening = f"no session is saved for branch {self.listener.branch}. The latest work, on another branch, is"
+            opening = f"no work is saved for branch {self.listener.branch}. The latest work, on another branch, is"
         else:
             opening = f"work{f' on branch {branch}' if branch else ''} stopped"
             opening += ", before this session, in" if self.listener.hidden else " in"
@@ -58,11 +59,11 @@ class Briefing:
         if session.id in given_whole:
             text = block(f"{heading}, given in full below.")
         else:
-            heading += f", at exchange {count}:" if (count := len(contents.document.exchanges)) else ":"
+            heading += f", at exchange {count}:" if count else ":"
             text = block(heading + handoff_lines(contents.document, room - block(heading).cost, self._safe))
         if text.cost > room:
             return Part()
-        ids = passages_in(contents.document, text.text)
+        ids = passages_in(text.text, contents.document, range(count + 1)[-LOOKED_BACK:])
         return Part([text], [Source("briefing", session.id, tokens_of(text), passages=ids, role="handoff")])
 
     def own_progress(self, room: int) -> Part:

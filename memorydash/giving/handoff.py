@@ -7,7 +7,7 @@ from memorydash.dialog.work import Work, open_todos, split_work
 from memorydash.hub.document import Document, Exchange
 from memorydash.hub.tokens import weight
 from memorydash.search.cues import is_narration
-from memorydash.search.terms import subject_terms
+from memorydash.search.terms import query_terms
 
 LOOKED_BACK = 4  # exchanges, for a request that says more than "go on" or "thanks"
 WORK_LOOKED_BACK = 10
@@ -25,7 +25,7 @@ class Line(NamedTuple):
 
 def is_only_greeting(document: Document) -> bool:
     exchanges = document.exchanges
-    return not document.lead and len(exchanges) <= 2 and not any(map(_says_something, exchanges))
+    return not document.lead and len(exchanges) <= 2 and not any(_says_something(one, 2) for one in exchanges)
 
 
 def handoff_lines(document: Document, room: int, safe: Callable[[str], str]) -> str:
@@ -63,8 +63,8 @@ def _lines(document: Document) -> Iterator[Line]:
     yield from work_lines(exchanges)
 
 
-def _says_something(exchange: Exchange) -> bool:
-    return len(subject_terms(exchange.question[:1000])) >= TELLING_TERMS or split_work(exchange.answer)[1] != Work()
+def _says_something(exchange: Exchange, terms: int = TELLING_TERMS) -> bool:
+    return len(query_terms(exchange.question[:1000])) >= terms or split_work(exchange.answer)[1] != Work()
 
 
 def _outcome(answer: str) -> str:

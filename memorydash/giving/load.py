@@ -9,7 +9,7 @@ from typing import Literal
 from memorydash.errors import Refusal
 from memorydash.giving.frame import ON_REQUEST, Memory, Part, frame, frame_cost
 from memorydash.giving.outgoing import read_for_model
-from memorydash.giving.pack import Read, pack, pack_exchanges
+from memorydash.giving.pack import CUT, Read, pack, pack_exchanges
 from memorydash.giving.receipts import with_receipt
 from memorydash.giving.window import Window, window_of
 from memorydash.hub.catalog import Catalog, SavedSession
@@ -65,7 +65,7 @@ def load(
     room, part, is_complete = limit * QUARTERS - frame_cost(ON_REQUEST), Part(), True
     for saved, numbers in ranges:
         exchanges = pack_exchanges(saved, read(saved), numbers, room - part.cost)
-        is_complete &= len(exchanges.blocks) == len(numbers) + 1 and bool(exchanges.passage_ids)
+        is_complete &= len(exchanges.blocks) == len(numbers) + 1 and exchanges.sources[0].detail != CUT
         part.extend(exchanges)
     if wanted:
         newest_first = sorted(wanted, key=lambda saved: saved.file, reverse=True)

@@ -4,7 +4,7 @@ import os
 from collections.abc import Callable, Iterable
 
 from memorydash.errors import Refusal
-from memorydash.giving.blocks import passage_ids, range_heading, whole_session
+from memorydash.giving.blocks import passage_ids, passages_in, range_heading, whole_session
 from memorydash.giving.frame import JOINT, Block, Part, Source, block, tokens_of
 from memorydash.hub.catalog import SavedSession
 from memorydash.hub.contents import Contents
@@ -13,6 +13,7 @@ from memorydash.hub.tokens import QUARTERS, shorten
 type Read = Callable[[SavedSession], Contents]
 
 LEFT_OUT = "Saved sessions left out or cut: {:,}. Use mh_search to find what they hold."
+CUT = "Only the two ends of one exchange."
 SMALLEST_CUT = 100 * QUARTERS
 NOTICES = 10
 
@@ -61,8 +62,9 @@ def pack_exchanges(session: SavedSession, contents: Contents, numbers: range, ro
         given = range(min(taken), max(taken) + 1)
         detail, ids = f"Exchanges {max(given[0], 1)} to {given[-1]} of {count}.", passage_ids(contents, given)
     elif numbers and room >= SMALLEST_CUT:
-        given, detail, ids = numbers[:1], "Only a part of one message fits the budget.", ()
+        given, detail = numbers[:1], CUT
         taken[given[0]] = block(shorten(block(source).text, room - len(JOINT)))
+        ids = passages_in(taken[given[0]].text, document, given)
     else:
         return Part()
     blocks = [range_heading(session, given, count), *(taken[number] for number in sorted(taken))]

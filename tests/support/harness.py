@@ -28,7 +28,7 @@ def environment(home, model):
 
 
 class Harness(DeepSeekHarness):
-    def __init__(self, project, model, **env):
+    def __init__(self, project, model, *, window=None, **env):
         self.port_file, patch = project.home / "control.port", project.home / "control.patch.yml"
         self.port_file.unlink(missing_ok=True)
         row = {
@@ -36,7 +36,8 @@ class Harness(DeepSeekHarness):
             "name": str(HERE / "remote-control.mjs"),
             "config": {"portFile": str(self.port_file)},
         }
-        patch.write_text(json.dumps([{"insert": [row]}]))
+        models = {"id": "llm-deepseek", "config": {"models": [{"id": "deepseek-flash", "contextWindow": window}]}}
+        patch.write_text(json.dumps([{"insert": [row]}, *([models] if window else [])]))
         super().__init__(
             dsh_home=str(project.home),
             dsh_bin=str(OLD / "bin/dsh") if OLD else None,

@@ -61,6 +61,9 @@ class Project:
     def start(self, session_id="next", **body):
         return self.call("/hooks/session-start", session_id, **body)
 
+    def prompt(self, text, session_id="next", **body):
+        return self.call("/hooks/prompt", session_id, prompt=text, **body)
+
     def save(self, session_id="s1", **body):
         return self.call("/hooks/turn-end", session_id, **body)
 
@@ -104,6 +107,25 @@ class Project:
         path.parent.mkdir(parents=True, exist_ok=True)
         path.write_bytes(text if isinstance(text, bytes) else text.encode())
         return path
+
+    def bury(self, sessions=12):
+        """Adds newer sessions about nothing, too many to be given whole."""
+        for n in range(sessions):
+            filler = " ".join(f"Item {n}x{k} was sorted into the ledger." for k in range(80))
+            self.put(f"filler{n:02}", (f"Tidy the inventory list, part {n}.", filler), stamp="2026-06-01_0900")
+
+    def worktree(self, branch):
+        run("git", "commit", "-q", "--allow-empty", "-m", "commit", cwd=self.path)
+        run(
+            "git",
+            "worktree",
+            "add",
+            "-qb",
+            branch,
+            folder := self.path.with_name(branch.replace("/", "-")),
+            cwd=self.path,
+        )
+        return Project(folder, self.home, self.post)
 
     def save_as_old_plugin(self, session_id, *turns, extra=()):
         transcript = self.path.parent / f"dsh_{session_id}.jsonl"

@@ -1,3 +1,5 @@
+"""Session start with "Recent sessions: whole", which gives what `mh load` would."""
+
 import json
 import os
 import random
@@ -13,6 +15,11 @@ from tests.support.make_hub import make_hub
 from tests.support.project import run
 
 NO_BUDGET = 10**9
+
+
+@pytest.fixture(autouse=True)
+def whole(configure):
+    configure(recent_sessions="whole", checkpoint_budget=DEFAULT_BUDGET, recall_scope="loaded")
 
 
 def labels(answer):
@@ -47,10 +54,6 @@ def test_with_no_budget_the_sessions_are_those_of_mh_load(new_project, seed):
         assert [line.split()[3] for line in context.split("\n") if line.startswith("<!-- mh session")] == [
             s["id"] for s in theirs
         ]
-
-
-def test_the_default_budget_is_mhs():
-    assert Configuration().checkpoint_budget == DEFAULT_BUDGET
 
 
 def test_one_huge_session_gives_its_newest_exchanges(project):
@@ -94,7 +97,8 @@ def test_no_budget_is_exceeded_and_nothing_comes_twice(project):
         answer = project.start(budget=budget, prompt=prompt)
         assert answer["tokens"] <= budget
         assert not answer["text"] or answer["tokens"] == estimate_tokens(answer["text"])
-        assert all(answer["text"].count(f"ID{n}x{k};") <= 1 for n in range(12) for k in range(4))
+        # The first question is also the title.
+        assert all(answer["text"].count(f"ID{n}x{k};") <= 1 + (k == 0) for n in range(12) for k in range(4))
 
     holds()
 
@@ -212,7 +216,7 @@ def test_every_kind_of_change_shows_in_the_next_answer(project, tmp_path):
     project.put("y", ("q", "gamma"), checkpoint="part")
     assert seen() == (["bravo", "gamma"], ["bravo", "gamma"])
     project.mh("skip", f"main/{path.name}")
-    assert seen() == (["gamma"], ["bravo", "gamma"])
+    assert seen() == (["gamma"], ["gamma"])
 
     run("git", "clone", "-q", project.hub, tmp_path / "clone")
     [theirs] = (tmp_path / "clone").glob("checkpoints/**/*_y.md")
@@ -221,12 +225,12 @@ def test_every_kind_of_change_shows_in_the_next_answer(project, tmp_path):
     project.git("remote", "add", "origin", tmp_path / "clone")
     project.git("pull", "-q", "origin", "main")
     project.git("gc", "-q")
-    assert seen() == (["omega"], ["bravo", "omega"])
+    assert seen() == (["omega"], ["omega"])
     project.mh("rename", "main", "renamed")
     path = project.put("z", ("q", "sigma"), checkpoint="renamed")
-    assert seen() == (["omega", "sigma"], ["bravo", "omega", "sigma"])
+    assert seen() == (["omega", "sigma"], ["omega", "sigma"])
     path.unlink()
-    assert seen() == (["omega"], ["bravo", "omega"])
+    assert seen() == (["omega"], ["omega"])
 
 
 def test_a_receipt_names_the_passages_by_their_content(project):
