@@ -76,10 +76,10 @@ def scores(trials: Sequence[Trial]) -> dict[str, str]:
     kinds = [kind for kind in dict.fromkeys(question["kind"] for question, _ in trials) if kind != "quiet"]
     alone = [not found([(q, given)]) and has_any(q["stale"], given.text) for q, given in of("reversed")]
     return {
-        "Found": f"{found(of(*kinds)):.2f}",
-        "Found, even questions": f"{found(of(*kinds, among=trials[::2])):.2f}",
-        "Found, odd questions": f"{found(of(*kinds, among=trials[1::2])):.2f}",
-        **{f"Found, {kind}": f"{found(of(kind)):.2f}" for kind in kinds},
+        "Found": f"{found(of(*kinds)):.3f}",
+        "Found, even questions": f"{found(of(*kinds, among=trials[::2])):.3f}",
+        "Found, odd questions": f"{found(of(*kinds, among=trials[1::2])):.3f}",
+        **{f"Found, {kind}": f"{found(of(kind)):.3f}" for kind in kinds},
         "Median tokens added": f"{median(given.tokens for _, given in of(*kinds)):,.0f}",
         "Most tokens added": f"{max(given.tokens for _, given in trials):,}",
         "Mean tokens recalled for a quiet prompt": f"{mean([given.recalled for _, given in of('quiet')] or [0]):,.0f}",

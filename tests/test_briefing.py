@@ -64,7 +64,7 @@ def test_a_new_checkpoint_inherits_the_last_handoff(shop):
 
 def test_each_worktree_gets_its_own_handoff_with_the_other_labelled(shop):
     tree = shop.worktree("feature/login")
-    assert "no work is saved for branch feature/login" in handoff(tree.start())
+    assert "no recent work is saved for branch feature/login" in handoff(tree.start())
     tree.log("login").turn("Build the login form with passkeys.", "The form is there.")
     tree.save("login")
     assert "passkeys" in handoff(tree.start())

@@ -338,7 +338,7 @@ def test_in_the_real_harness_the_work_and_the_decisions_are_saved(page, stopped_
         ("edit", {"file_path": "cache.py", "old_string": "1", "new_string": "2"}),
         ("edit", {"file_path": "missing.py", "old_string": "a", "new_string": "b"}),
         ("bash", {"command": "cat cache.py", "description": "Show it"}),
-        ("bash", {"command": "cat cache.py; ls no-such-folder", "description": "Fail"}),
+        ("bash", {"command": "cat cache.py; ls nowhere", "description": "Fail"}),
         ("todo_write", {"todos": todos}),
     ]
     model.will(*(Reply(tool=name, arguments=arguments) for name, arguments in calls), "The cache is there.")
@@ -359,7 +359,7 @@ def test_in_the_real_harness_the_work_and_the_decisions_are_saved(page, stopped_
             *("[asked] Which store?", "[user answered] SQLite", ""),
             *("[approved plan]", "# A cache", "", "1. Write cache.py", "", "The cache is there.", ""),
             *("[work]", "- Changed: `cache.py`"),
-            "- Failed: `cat cache.py; ls no-such-folder` → ls: cannot access 'no-such-folder': No such file or directory",
+            "- Failed: `cat cache.py; ls nowhere` → ls: cannot access 'nowhere': No such file or directory",
             "- Todo: Expire entries",
         ],
     )

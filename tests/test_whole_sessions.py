@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from memoryhub.load import DEFAULT_BUDGET, estimate_tokens
 
 from memorydash.giving.receipts import sources_of
-from memorydash.models import Configuration, Receipt
+from memorydash.models import Receipt
 from tests.support.make_hub import make_hub
 from tests.support.project import run
 

@@ -2,7 +2,7 @@
 
 import re
 
-from memorydash.giving.lookalikes import may_spell, spelling_end
+from memorydash.giving.lookalikes import first_letter, may_spell, spelling_end
 
 TAG = "system-reminder"
 # What the frame's own lines start with. Only the letters count, and a colon at the end.
@@ -42,7 +42,8 @@ def escape_saved(text: str) -> str:
     """As `escape`, and a line that would pass for one of the frame's labels is marked as quoted."""
 
     def defuse(line_break: re.Match[str]) -> str:
-        is_forged = any(_starts_with(label, line_break.string, line_break.end()) for label in LABELS)
+        start = first_letter(line_break.string, line_break.end(), LINE_BREAKS)
+        is_forged = any(_starts_with(label, line_break.string, start) for label in LABELS)
         return line_break[0] + QUOTED if is_forged else line_break[0]
 
     return POSSIBLE_LABEL.sub(defuse, "\n" + escape(text))[1:]

@@ -1,5 +1,6 @@
 """Where work stopped: the last request of one session, its outcome, the files and the open todos."""
 
+import re
 from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
@@ -70,8 +71,13 @@ def _says_something(exchange: Exchange, terms: int = TELLING_TERMS) -> bool:
 def _outcome(answer: str) -> str:
     """What the agent said after it had stopped announcing steps."""
     paragraphs = split_work(answer)[0][-LONGEST_PART:].split("\n\n")
-    start = max((at + 1 for at, paragraph in enumerate(paragraphs[:-1]) if is_narration(paragraph)), default=0)
+    start = max((at + 1 for at, paragraph in enumerate(paragraphs[:-1]) if _announces(paragraph)), default=0)
     return "\n\n".join(paragraphs[start:])
+
+
+def _announces(paragraph: str) -> bool:
+    """Whether a line of prose ends by announcing a step, such as looking at the tests."""
+    return "\n" not in paragraph and is_narration(re.split(r"(?<=[.!?] )|(?<=[。！？])(?=.)", paragraph)[-1])
 
 
 def _one_line(text: str) -> str:

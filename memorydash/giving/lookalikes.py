@@ -25,6 +25,13 @@ def may_spell(phrase: str, stops: str) -> str:
     return rf"{pattern}(?![\u4e00-\u9fff{stops}])"
 
 
+def first_letter(text: str, start: int, stops: str) -> int:
+    """Where the first character that may be read as a letter is, or the first of `stops`."""
+    while start < len(text) and text[start] not in stops and not _may_be_letter(text[start]):
+        start += 1
+    return start
+
+
 def spelling_end(phrase: str, text: str, start: int, stops: str) -> int | None:
     """Where the phrase ends, if the text spells it from `start` before any of `stops`. Only letters count."""
     wanted, read = _letters(phrase), ""
@@ -58,6 +65,11 @@ def _appearance(character: str) -> str:
     if latin := LATIN_BY_NAME.search(name):
         return latin[1].lower()
     return unicodedata.normalize("NFKD", character).lower()
+
+
+@lru_cache(maxsize=4096)
+def _may_be_letter(character: str) -> bool:
+    return any(seen.isalpha() or seen in "".join(STAND_INS.values()) for seen in _appearance(character))
 
 
 def _is_disguise(read: str, wanted: str) -> bool:

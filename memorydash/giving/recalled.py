@@ -9,7 +9,7 @@ from memorydash.errors import Refusal, storage_errors_as_refusals
 from memorydash.giving.escaping import escape
 from memorydash.giving.frame import Part, RecalledPassage, Source, block, tokens_of
 from memorydash.hub.catalog import SavedSession
-from memorydash.hub.tokens import QUARTERS, weight
+from memorydash.hub.tokens import QUARTERS, start_of, weight
 from memorydash.search.choosing import Reason
 from memorydash.search.passages import Kind
 from memorydash.search.recall import Finding, Found, Question, recollect
@@ -90,7 +90,7 @@ class _Fitting:
         room = self.room - len(_label(found)) - 1 - (0 if found.origin.id in self.headings else block(heading).cost)
         text = _plain(found.passage.text)
         if len(self.taken) < CUT_TO_FIT and room >= SMALLEST_CUT:
-            text = _cut(text, room)
+            text = start_of(text, room)
         if weight(text) > room:
             return False
         self.room = room - weight(text)
@@ -128,7 +128,7 @@ def _dialog(shown: Iterable[_Shown]) -> str:
 
 def _heading(found: Found, own: str) -> str:
     title = (
-        _cut(found.title, TITLE if found.title.isascii() else 2 * TITLE)
+        start_of(found.title, TITLE if found.title.isascii() else 2 * TITLE)
         if isinstance(found.origin, SavedSession)
         else ""
     )
@@ -145,12 +145,3 @@ def _plain(text: str) -> str:
     """Every further line is indented, so none can pass for a label. A lone fence would swallow what follows."""
     lines = [line for line in text.splitlines() if line.strip() and not line.lstrip().startswith(("```", "~~~"))]
     return escape("\n ".join(lines or [" ".join(text.split())]))
-
-
-def _cut(text: str, room: int) -> str:
-    if weight(text) <= room:
-        return text
-    text = text[: room - 1]
-    while text and (over := weight(text) + 1 - room) > 0:
-        text = text[: -max(over // QUARTERS, 1)]
-    return text.rstrip() + "…"

@@ -53,13 +53,13 @@ class InContext:
     def after(self, session_id: str) -> "InContext":
         """With what that session was given before this, back to its last compaction."""
         given = list(self.given)
-        receipts = Receipt.objects.filter(session=session_id).exclude(reason="prompt", tokens=0).order_by("-pk")
-        for reason, rows in receipts.values_list("reason", "sources").iterator():
-            reasons = {reason for reason, _sources in given}
+        reasons = {reason for reason, _sources in given}
+        for reason, rows in Receipt.objects.filter(session=session_id).order_by("-pk").values_list("reason", "sources"):
             if "compact" in reasons:
                 break
             if reason not in STARTS or reasons.isdisjoint(STARTS) or reason == "compact":
                 given.append((reason, sources_of(rows)))
+                reasons.add(reason)
         return InContext(given)
 
     @property

@@ -24,3 +24,13 @@ def shorten(text: str, room: int) -> str:
             return short
         half = half * 9 // 10
     return ""
+
+
+def start_of(text: str, room: int) -> str:
+    """Within `room` quarters."""
+    if weight(text) <= room:
+        return text
+    text = text[: room - 1]
+    while text and (over := weight(text) + 1 - room) > 0:
+        text = text[: -max(over // QUARTERS, 1)]
+    return text.rstrip() + "…"

@@ -4,7 +4,6 @@ import django.core.validators
 import django.db.models.deletion
 from django.db import migrations, models
 
-
 FORMAT_1_BUDGET = 20_000
 
 

@@ -58,7 +58,8 @@ _CUE_OF_CHUNK = {
 }
 _NARRATES = re.compile(
     r"(?:(?:now|next|first|then|ok|okay|good|great|perfect|excellent|alright)\W+)*"
-    r"(?:let me|let's|i'll|i will|i need to|i'm going to|now,? (?:i|update|add|run|check|fix|remove"
+    r"(?:let me|let's|i'll|i will|i need to|i'm going to|i'm (?:now )?(?:checking|looking|running)"
+    r"|now,? (?:i|update|add|run|check|fix|remove"
     r"|replace|build|create|for|\w+ing)\b"
     r"|now .*:$"
     r"|(?:checking|running|looking|reading)\b)"
@@ -113,6 +114,6 @@ def is_narration(paragraph: str) -> bool:
     """Whether it only announces the next step, as "Let me look at the tests." does."""
     return (
         len(paragraph) < LONGEST_NARRATION
-        and bool(_NARRATES.match(paragraph))
+        and bool(_NARRATES.match(paragraph.replace("’", "'")))
         and not _SECOND_SENTENCE.search(paragraph)
     )

@@ -40,6 +40,7 @@ class Question:
     hidden: int = 0  # how many of its own exchanges the model no longer sees
     notes: Sequence[NotesFile] = ()
     mask_secrets: bool = True
+    most: int = MOST_PASSAGES
 
 
 class Found(NamedTuple):
@@ -86,7 +87,7 @@ def _recollect(view: View, question: Question) -> Recollection:
     if follows_up and strictness is Strictness.LATER_PROMPT:
         strictness = Strictness.STRONGEST
 
-    best = best_places(scores, MOST_PASSAGES, WORTH_GIVING[strictness] * top)
+    best = best_places(scores, question.most, WORTH_GIVING[strictness] * top)
     chooser = Chooser(view, prompt, terms, scores, allowed)
     confidence = gate.confidence(view, prompt, terms, best, strictness)
     if chooser.asks_for_an_edit:

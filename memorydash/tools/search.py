@@ -4,6 +4,7 @@ from pydantic import Field
 
 from memorydash.errors import Refusal
 from memorydash.giving.searching import Query, search
+from memorydash.hub.tokens import QUARTERS, start_of
 from memorydash.models import LARGEST_BUDGET
 from memorydash.search.queries import Result
 from memorydash.tools.tool import LONGEST_NAME, Answer, Tool
@@ -11,7 +12,7 @@ from memorydash.workspaces.session import Session
 from memorydash.workspaces.workspace import Actor
 
 RESULTS_IN_FULL = 10  # later ones have one passage
-TITLE = 60
+TITLE = 15 * QUARTERS
 NOTHING_FOUND = "No saved session matches. Try other words."
 
 
@@ -43,7 +44,7 @@ def result_lines(results: Sequence[Result]) -> Iterator[str]:
     for number, result in enumerate(results, 1):
         facts = [result.date, result.branch and f"branch {result.branch}", f"{result.tokens:,} tokens"]
         facts.append("skipped" if result.skipped else "")
-        title = result.title if len(result.title) <= TITLE else result.title[:TITLE].rstrip() + "…"
+        title = start_of(result.title, TITLE)
         yield f"{number}. {result.id} ({', '.join(filter(None, facts))})" + (
             f" {title}" if title and result.session else ""
         )
