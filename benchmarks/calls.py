@@ -15,6 +15,7 @@ def measure(stage: Stage) -> dict[str, tuple[float, float]]:
     pairs = {
         "Session start": (stage.start, ["load"]),
         "Session start with recall": (lambda: stage.start(stage.prompt()), ["load"]),
+        "A later prompt": (lambda: project.prompt(stage.prompt(), stage.session), ["load"]),
         "`mh_list`": (lambda: project.tool("mh_list", stage.session), ["list"]),
         "`mh_status`": (lambda: project.tool("mh_status", stage.session), ["status"]),
         "`mh_search`, a rare word": (lambda: project.search(NEEDLE), ["search", NEEDLE]),
