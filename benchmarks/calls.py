@@ -8,6 +8,8 @@ from tests.support.make_hub import NEEDLE
 from tests.support.server import Server
 
 ROUNDS = 15
+# Right after a save these first index it. A second later the server would have done that by itself.
+INDEXING = ("Session start with recall", "A later prompt", "`mh_search`, a rare word", "`mh_search`, a common word")
 
 
 def measure(stage: Stage) -> dict[str, tuple[float, float]]:
@@ -31,6 +33,9 @@ def measure(stage: Stage) -> dict[str, tuple[float, float]]:
             ours["Save at a turn's end"].append(milliseconds(stage.save))
             ours[name].append(milliseconds(call))
             theirs[name].append(milliseconds(lambda command=command: project.mh(*command)))
+            if name in INDEXING:
+                ours[f"{name}, index ready"].append(milliseconds(call))
+                theirs[f"{name}, index ready"].append(theirs[name][-1])
         theirs["Save at a turn's end"].append(
             milliseconds(lambda: project.mh("save", "--transcript", stage.transcript))
         )

@@ -47,7 +47,7 @@ def test_an_upgrade_in_place_reaches_the_running_server_and_the_plugin(tmp_path,
         shop = server.start().project().with_hub()
         shop.note("MEMORY.md", "A note.")
         frame, plugin = package / "giving/frame.py", package / "harnesses/dsh/plugin/index.mjs"
-        frame.write_text(frame.read_text().replace("It is background", "UPGRADED. It is background"))
+        frame.write_text(frame.read_text().replace("Notes aside", "UPGRADED. Notes aside"))
         plugin.write_text(plugin.read_text() + "// UPGRADED\n")
         with Harness(shop, model) as dsh:
             dsh.say("a", "Hello")

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 from memorydash import models
 from memorydash.errors import Refusal
-from memorydash.hub.catalog import SavedSession
+from memorydash.hub.catalog import Catalog, SavedSession
 from memorydash.hub.naming import session_key
 from memorydash.workspaces.branches import checkout_of, current_branch
 from memorydash.workspaces.session import Session
@@ -19,6 +19,7 @@ GENERATIONS = 20
 @dataclass(frozen=True)
 class Listener:
     workspace: Workspace
+    catalog: Catalog  # empty where there is no hub
     branch: str
     window: int = 0  # in tokens; 0 if unknown
     own: SavedSession | None = None
@@ -28,7 +29,7 @@ class Listener:
 
     @classmethod
     def next_in(cls, workspace: Workspace, window: int = 0) -> "Listener":
-        return cls(workspace, current_branch(checkout_of(workspace.folders)), window)
+        return cls(workspace, workspace.catalog_or_empty(), current_branch(checkout_of(workspace.folders)), window)
 
     @classmethod
     def of(cls, session: Session, window: int | None, *, just_compacted: bool = False) -> "Listener":
@@ -40,16 +41,10 @@ class Listener:
             gone = log.messages[: log.compacted or (len(log.messages) if just_compacted else 0)]
             hidden, window = sum(message.from_user for message in gone), window or log.window
             ancestors = () if gone else tuple(_ancestors(session, log.header.parent))
-        saved = []
-        if session.workspace.hub:
-            catalog = session.workspace.catalog()
-            saved = [
-                catalog.with_key(session_key(name, session.home.harness.name)) for name in (session.id, *ancestors)
-            ]
+        catalog = session.workspace.catalog_or_empty()
+        saved = [catalog.with_key(session_key(name, session.home.harness.name)) for name in (session.id, *ancestors)]
         in_view = frozenset(one.id for one in saved if one)
-        return cls(
-            session.workspace, session.branch(), window or 0, next(iter(saved), None), hidden, ancestors, in_view
-        )
+        return cls(session.workspace, catalog, session.branch(), window or 0, saved[0], hidden, ancestors, in_view)
 
     @property
     def settings(self) -> models.Configuration:

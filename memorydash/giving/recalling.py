@@ -6,7 +6,7 @@ from memorydash.giving.frame import Part
 from memorydash.giving.listener import Listener
 from memorydash.giving.muting import muted_in
 from memorydash.giving.recalled import Request, recall_part
-from memorydash.giving.searching import searchable
+from memorydash.giving.searching import searchable_notes
 from memorydash.search.gate import Strictness
 from memorydash.search.recall import MOST_PASSAGES
 
@@ -26,7 +26,7 @@ def recall(
     settings = listener.settings
     if not prompt.strip() or not settings.recall_share or room <= 0:
         return Part()
-    catalog, notes = searchable(listener.workspace)
+    catalog, notes = listener.catalog, searchable_notes(listener.workspace)
     if "skip.toml" in catalog.broken or not (catalog.total or notes):  # it is not known what was skipped
         return Part()
     relatives = listener.in_view - ({listener.own.id} if listener.own else set())

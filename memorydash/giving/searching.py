@@ -4,8 +4,6 @@ import re
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from datetime import date
-from functools import lru_cache
-from pathlib import Path
 
 from django.utils.translation import gettext as _
 
@@ -61,13 +59,11 @@ def search(workspace: Workspace, actor: Actor, query: Query, limit: int) -> list
 
 def searchable(workspace: Workspace) -> tuple[Catalog, list[NoteFile]]:
     """Notes can be searched with no hub too."""
-    notes = every_note_file(workspace) if workspace.settings.notes_budget else []
-    return workspace.catalog() if workspace.hub else _empty_catalog(workspace.root), notes
+    return workspace.catalog_or_empty(), searchable_notes(workspace)
 
 
-@lru_cache(maxsize=16)
-def _empty_catalog(root: Path) -> Catalog:
-    return Catalog(root, (), "", [], frozenset(), {}, (), {})
+def searchable_notes(workspace: Workspace) -> list[NoteFile]:
+    return every_note_file(workspace) if workspace.settings.notes_budget else []
 
 
 def _day(name: str, text: str) -> date | None:

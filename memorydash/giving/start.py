@@ -73,7 +73,7 @@ class _Start:
             hint = [block(NO_HUB_HINT)] if self.listener.settings.no_hub_hint else []
             problem = self.workspace.hub_problem
             return [Part(hint, [], [problem] if problem else []), self._recall(room)]
-        catalog = self.workspace.catalog()
+        catalog = self.listener.catalog
         notices = list(catalog.notices[:NOTICES]) + ([] if catalog.current else [catalog.why_no(None)])
         if not git_is_installed():
             notices.append("git is not installed, so this session cannot be saved.")

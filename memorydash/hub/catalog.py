@@ -8,7 +8,7 @@ from bisect import bisect_left, bisect_right
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 from itertools import repeat
 from operator import itemgetter
 from pathlib import Path
@@ -180,6 +180,12 @@ def read_catalog(hub: Path) -> Catalog:
         lambda known: all(stamp(path) == was for path, was in known.stamps.items()),
         lambda old: _scan(hub, {checkpoint.path: checkpoint for checkpoint in old.checkpoints} if old else {}),
     )
+
+
+@lru_cache(maxsize=16)
+def empty_catalog(root: Path) -> Catalog:
+    """Stands in for a project with no hub, whose notes are still indexed."""
+    return Catalog(root, (), "", [], frozenset(), {}, (), {})
 
 
 def _scan(hub: Path, known: dict[str, Checkpoint]) -> Catalog:

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime
+from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple, Protocol
 
@@ -68,7 +69,7 @@ class Listing:
     mask_secrets: bool
     signatures: list[int]  # of the catalog's files in order, then of the notes
 
-    @property
+    @cached_property
     def origins(self) -> list[Origin]:
         return [*(SavedSession(c, file) for c in self.catalog.checkpoints for file in c.files), *self.notes]
 

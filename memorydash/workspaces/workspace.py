@@ -11,7 +11,7 @@ from django.utils.translation import gettext as _
 from memorydash import models
 from memorydash.errors import FolderGone, Refusal
 from memorydash.harnesses.registry import Home
-from memorydash.hub.catalog import Catalog, read_catalog
+from memorydash.hub.catalog import Catalog, empty_catalog, read_catalog
 from memorydash.hub.discovery import find_project, named_hub
 from memorydash.hub.git import Git
 from memorydash.hub.writer import Writer, writing
@@ -70,6 +70,9 @@ class Workspace:
 
     def catalog(self) -> Catalog:
         return read_catalog(self.require_hub())
+
+    def catalog_or_empty(self) -> Catalog:
+        return read_catalog(self.hub) if self.hub else empty_catalog(self.root)
 
     def git(self) -> Git:
         return Git(self.require_hub(), self.settings.child_timeout)
