@@ -29,7 +29,7 @@ kills: .venv/installed-dev
 test-old-harness: .venv/installed-dev
 	$(BIN)/python -m venv .venv-old-harness
 	.venv-old-harness/bin/pip install --quiet --disable-pip-version-check deepseek-harness-sdk==0.1.5rc1
-	OLD_HARNESS=.venv-old-harness $(BIN)/pytest tests/test_harness.py
+	OLD_HARNESS=.venv-old-harness $(BIN)/pytest tests/test_harness.py tests/test_harness_recall.py
 
 translations: .venv/installed-dev
 	$(BIN)/python -m scripts.translations
