@@ -181,6 +181,14 @@ def test_an_import_finds_the_branch_of_the_time_or_none(project, monkeypatch):
         ("cat a.txt", "", "cat: a.txt: No such file or directory", "cat: a.txt: No such file or directory"),
         ("diff a.py b.py", "< raise Error('x failed')", "", None),
         ("grep -r error src", "", "", None),
+        ("go test", "--- PASS: TestA\nFAIL\nFAIL\tapp/cart\t0.3s\nFAIL", "", "FAIL\tapp/cart\t0.3s"),
+        ("make 2>&1 | grep -v warning", "a.c:1:2: bad type", "", "a.c:1:2: bad type"),
+        ("grep -rn price src && npm run x", "src/a.py:12: price = CONTENT", "Missing script", "Missing script"),
+        ("cat .pin && ./check", "CONTENT", "", ""),
+        ("ls; head a.py; ./check", "raise Error('CONTENT')", "", ""),
+        ("cat a.py; nope", "# CONTENT failed\nbash: nope: command not found", "", "bash: nope: command not found"),
+        ("cat a.py | grep -c error", "0", "", None),
+        ("sed -n '1,2p' a.go | cat -A", "", "", None),
     ],
 )
 def test_a_failure_keeps_its_one_telling_line(command, output, errors, line):
@@ -197,6 +205,9 @@ def test_a_failure_keeps_its_one_telling_line(command, output, errors, line):
         ("git commit -m x; true", "nothing to commit, working tree clean", False, ()),
         ("git commit -m x", "", True, ()),
         ("echo git commit -m x; git log", "[main 1a2b3c4] Printed", False, ()),
+        ("cat > release.sh <<'END'\ngit commit -m CONTENT\nEND", "", False, ()),
+        ("cat > a <<END\ngit commit -m CONTENT\nEND\ngit commit -qF - <<END\nReal\nEND", "", False, ("Real",)),
+        ('echo "next: git add .; git commit -m x"', "", False, ()),
     ],
 )
 def test_only_a_commit_that_was_made_is_recorded(command, output, failed, commits):
@@ -218,3 +229,23 @@ def test_any_work_parses_back_in_mh_and_stays_editable(tmp_path_factory):
         assert (work.changed[0], len(work.failures), len(work.todos)) == ("a.py", 1, 1)
 
     parses()
+
+
+def test_a_path_that_repeats_the_projects_own_is_kept_whole(tmp_path):
+    log = Log(tmp_path, "/app", "s1").user("q").edit("/app/src/app/page.tsx").run("node /app/app/x.js", "no", 1)
+    [logged] = pair(read_dialog(read_log(log.path), Rules(root="/app")), Mark())
+    work = split_work(logged.exchange().answer)[1]
+    assert (work.changed, work.failures[0].command) == (("src/app/page.tsx",), "node app/x.js")
+
+
+def test_a_commit_that_git_refused_is_not_recorded_though_the_command_went_on(project):
+    project.log().user("q").run("git commit -m Fix; git status", "[stderr]\nfatal: unable to auto-detect email")
+    project.save()
+    assert "Committed" not in project.file().read_text()
+
+
+@pytest.mark.parametrize(("kind", "data"), [("session/title", {}), ("request/context", {"contextWindow": "large"})])
+def test_an_odd_event_beside_the_dialog_does_not_block_the_save(project, kind, data):
+    project.log().chat(1).event(kind, data).chat(2)
+    project.save()
+    assert project.turns() == pairs(1, 2)

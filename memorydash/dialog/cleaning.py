@@ -89,9 +89,11 @@ def _clean_message(raw: Message, hidden: list[str], rules: Rules) -> Message:
 
 
 def _clean_work(work: Work, hidden: list[str], rules: Rules) -> Work:
+    root = re.escape(rules.root)
+    needless = re.compile(rf"cd {root} && |(?<![^\s\"'(=]){root}/")
+
     def clean(text: str) -> str:
-        short = text.replace(f"cd {rules.root} && ", "").replace(f"{rules.root}/", "")
-        return mask(storable(short), hidden, secrets=rules.mask_secrets)
+        return mask(storable(needless.sub("", text)), hidden, secrets=rules.mask_secrets)
 
     paths = (os.path.relpath(path, rules.root) if os.path.isabs(path) else path for path in work.changed)
     return replace(work, changed=tuple(paths)).changed_by(clean)

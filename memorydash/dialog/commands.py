@@ -6,48 +6,64 @@ from memorydash.dialog.work import Failure, Work
 
 LONGEST = 2000  # of a line, before it is masked and shortened
 SEARCHED = 20_000  # characters at each end of an output
-GIT_COMMIT = re.compile(r"(?:^|[;&|(\n]\s*)(?:\w+=\S*\s+)*git(?:\s+-[cC]\s+\S+)*\s+commit\b(?![^\n;&|]*--dry-run)")
+HERE_DOCUMENT = re.compile(r"""(?<!<)<<-? *\\?['"]?(\w+).*\n(?P<text>(?s:.*?)(?:^\t*\1$|\Z))""", re.MULTILINE)
+QUOTED = re.compile(r"""(?P<text>\\.|"(?:[^"\\]|\\.)*+"?|'[^']*+'?|(?<!\S)#[^\n]*)""", re.DOTALL)
+GIT_COMMIT = re.compile(r"(?:^|[;&|(\n]) *(?:\w+=\S* +)*git(?: +-[cC] +\S+)* +commit\b(?![^\n;&|]*--dry-run)")
 COMMIT_MADE = re.compile(r"^\[[^\]\n]{1,300} ([0-9a-f]{7,40})\] (.+)", re.MULTILINE)
-NOTHING_COMMITTED = re.compile(r"^(?:nothing (?:added )?to commit|no changes added to commit)", re.MULTILINE)
+NOT_COMMITTED = re.compile(r"^(?:nothing (?:added )?to commit|no changes added to commit|fatal: )", re.MULTILINE)
 MESSAGE = re.compile(
     r"""\s(?:-\w*m|--message)[= ]*(?:"\$\(cat\s*<<.*\n\s*(.+)|"((?:[^"\\\n]|\\.)+)|'([^'\n]+)|([^\s;&|]+))"""
-    r"""|\s-F\s*-\s*<<.*\n\s*(.+)"""
+    r"""|\s-\w*F\s*-\s*<<.*\n\s*(.+)"""
 )
+STEP_END = re.compile(r"&&|\|\||[;\n]")
 # Commands that answer "no" by failing, and print what files hold.
-LOOKS = r"[er]?grep|rg|diff|cmp|test|\[|which|cat|head|tail|sed -n|git (?:diff|grep)"
-ONLY_LOOKS = re.compile(rf"""\s*(?:cd \S+\s*&&\s*)?(?:{LOOKS})\s(?:"[^"]*"|'[^']*'|>&|[^;&|\n"'<])*+""")
+LOOKS = re.compile(r"(?:[er]?grep|rg|diff|cmp|test|\[|which|cat(?! *[<>])|head|tail|sed -n|git (?:diff|grep|show))\s")
+ONLY_FILTERS = re.compile(rf"(?:{LOOKS.pattern}[^|]*)(?:\|\s*(?:{LOOKS.pattern}|head|tail|sort|uniq|wc|cut)[^|]*)*")
 COMPLAINT = re.compile(r"^[\w-]+: .*(?:No such file|Permission denied|not found|Is a directory)")
 ERRORS = [  # the most telling first
     re.compile(pattern)
     for pattern in (
         r"^(?:E\s+)?(?:[\w.]*(?:Error|Exception)\b|panic|fatal(?: error)?|error)(?:\[\w+\])?: \S",
         r"^\S+[:(]\d+(?:[:,]\d+)?\)?: (?!warning|note|in \w+$)\S.*\s",
-        r"^(?:--- )?FAIL(?:ED)?\b",
-        r"(?i)\b(?:errors?|fail(?:ed|ure)?|cannot|can't|denied|not found|no such|invalid|refused|timed out)\b|错误|失败",
+        r"^(?:--- )?FAIL(?:ED)?\b.",
+        r"(?i)\b(?:errors?|fail(?:ed|ure)?|cannot|can't|denied|not found|no such|invalid|refused|timed out)\b"
+        r"|错误|失败",
     )
 ]
 
 
 def work_of_command(command: str, output: str, errors: str, *, failed: bool) -> Work:
     """`output` and `errors` are its two streams."""
-    commits = _commits(command, _ends(output), failed=failed)
+    commits = _commits(command, f"{_ends(output)}\n{_ends(errors)}", failed=failed)
     if not failed:
         return Work(commits=commits)
     # Later lines may be a here-document, and so a file's content.
     first, *rest = command.strip().split("\n", 1)
     shown = first[:LONGEST] + (" …" if rest else "")
-    if ONLY_LOOKS.fullmatch(command.strip()):
-        complaint = next(filter(COMPLAINT.match, _lines(errors) + _lines(output)), None)
-        return Work(failures=(Failure(shown, complaint),) if complaint else ())
-    return Work(commits=commits, failures=(Failure(shown, _telling_line(_lines(output), _lines(errors))),))
+    steps = [step for step in map(str.strip, STEP_END.split(_bare(command))) if step and not step.startswith("cd ")]
+    printed, complaints = _lines(output), _lines(errors)
+    if any(map(LOOKS.match, steps)):
+        printed = list(filter(COMPLAINT.match, printed))  # any other line may be a file's
+    if all(map(ONLY_FILTERS.fullmatch, steps)) and not any(map(COMPLAINT.match, complaints + printed)):
+        return Work()
+    return Work(commits=commits, failures=(Failure(shown, _telling_line(printed, complaints)),))
+
+
+def _bare(command: str) -> str:
+    """Of the same length, with what is only text to the shell blanked out."""
+
+    def blanked(found: re.Match[str]) -> str:
+        return found[0].removesuffix(found["text"]) + "_" * len(found["text"])
+
+    return QUOTED.sub(blanked, HERE_DOCUMENT.sub(blanked, command.replace("\\\n", "  "))).replace("\t", " ")
 
 
 def _commits(command: str, output: str, *, failed: bool) -> tuple[str, ...]:
-    if "commit" not in command or not (call := GIT_COMMIT.search(command)):
+    if "commit" not in command or not (call := GIT_COMMIT.search(_bare(command))):
         return ()
     if made := COMMIT_MADE.findall(output):
         return tuple(f"{commit} {subject[:LONGEST]}" for commit, subject in made)
-    if failed or NOTHING_COMMITTED.search(output):
+    if failed or NOT_COMMITTED.search(output):
         return ()
     message = MESSAGE.search(command, call.end())  # git was quiet
     return (next(filter(None, message.groups()))[:LONGEST],) if message else ("(no message given)",)

@@ -60,14 +60,9 @@ class EventReader:
                     log.last_input = sum(int(usage.get(part) or 0) for part in parts)
                 model, cut = data["message"].get("source", {}).get("model"), bool(data.get("interrupted"))
                 self._add(event, from_user=False, text=_text(data["message"]), model=model, interrupted=cut)
-            case "tool/call" | "tool/result" | "todo/write" as kind:
-                with suppress(*WRONG_SHAPE):  # which costs a line of the record, not the save
-                    self._take_work(event, kind, data)
-            case "request/context":
-                log.window = max(int(data.get("contextWindow") or log.window), 0)
-            case "session/title":
-                # The fallback is the first prompt cut short, perhaps in the middle of a secret.
-                log.title = "" if data.get("source", {}).get("kind") == "fallback" else str(data["title"])
+            case "tool/call" | "tool/result" | "todo/write" | "request/context" | "session/title" as kind:
+                with suppress(*WRONG_SHAPE):  # which costs a detail, not the save
+                    self._take_detail(event, kind, data)
             case "session/end-seed" if data and data.get("inherited"):
                 log.inherited = len(log.messages)
             case "working-directory/change":
@@ -85,8 +80,13 @@ class EventReader:
                 reply = json.loads(_text(data))
                 self._add_to_answer(event, read_answers(reply["questions"], reply["answers"]))
 
-    def _take_work(self, event: dict[str, Any], kind: str, data: dict[str, Any]) -> None:
-        if kind == "todo/write":
+    def _take_detail(self, event: dict[str, Any], kind: str, data: dict[str, Any]) -> None:
+        if kind == "request/context":
+            self.log.window = max(int(data.get("contextWindow") or self.log.window), 0)
+        elif kind == "session/title":
+            # The fallback is the first prompt cut short, perhaps in the middle of a secret.
+            self.log.title = "" if data.get("source", {}).get("kind") == "fallback" else str(data["title"])
+        elif kind == "todo/write":
             self._add_to_answer(event, read_todos(data))
         elif kind == "tool/call":
             if call := read_call(data):
