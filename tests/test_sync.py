@@ -1,8 +1,12 @@
 """Two clones and a bare remote."""
 
+import shutil
+import time
+
 import pytest
 
 from tests.support.git import files_of
+from tests.support.logs import Log
 from tests.support.project import pairs, run
 
 
@@ -10,7 +14,7 @@ from tests.support.project import pairs, run
 def remote(project, tmp_path):
     run("git", "init", "-q", "--bare", tmp_path / "remote.git")
     project.git("remote", "add", "origin", tmp_path / "remote.git")
-    project.log().chat(1, 2)
+    project.log(packed=False).chat(1, 2)
     project.save()
     return tmp_path / "remote.git"
 
@@ -124,3 +128,15 @@ def test_links_and_modes_arrive_as_git_would_make_them(project, teammate, sync):
     assert "0 ahead, 0 behind" in sync()
     assert files_of(project.hub) == files_of(teammate.hub)
     assert project.git("status", "--porcelain") == ""
+
+
+def test_a_revert_after_a_sync_holds_though_the_clock_was_set_back(project, remote, sync, monkeypatch):
+    monkeypatch.setenv("GIT_COMMITTER_DATE", f"{int(time.time()) - 60} +0000")
+    sync()
+    log = Log.reopen(project.home, "s1").chat(3)
+    project.save()
+    project.git("revert", "--no-edit", "HEAD")
+    shutil.rmtree(project.hub / ".git/memorydash")
+    log.chat(4)
+    project.save()
+    assert project.turns() == pairs(1, 2, 4)

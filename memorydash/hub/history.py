@@ -13,11 +13,13 @@ from memorydash.hub.git import Git
 from memorydash.hub.naming import key_of
 
 CLOCK_SLACK = 2 * 86_400
-# The hub's branch, and what it was before each Sync folded its commits.
-OWN_HISTORY = ("HEAD", "--glob=refs/memorydash/*")
+BEFORE_SYNCS = "refs/memorydash"  # what the hub's branch was before each Sync folded its commits
+OWN_HISTORY = ("HEAD", f"--glob={BEFORE_SYNCS}/*")
 # mh commits every changed file with each of its commands, whether or not the command concerned it.
 SWEEPING = ("save:", "import:", "curate:", "checkpoint:", "link:", "unlink:", "template:", "mh:")
-CHANGE = re.compile(r"\0(?P<subject>[^\0]*)\0(?=\n)|\n?:\d+ \d+ \w+ (?P<blob>\w+) \w\0(?P<path>[^\0]+)\0")
+CHANGE = re.compile(
+    r"\0(?P<commit>\w+) (?P<subject>[^\0]*)\0(?=\n)|\n?:\d+ \d+ \w+ (?P<blob>\w+) \w\0(?P<path>[^\0]+)\0"
+)
 
 type Revisions = dict[str, list[Revision]]  # by the key in the file's name, newest first
 
@@ -64,27 +66,49 @@ class History:
         """`since` keeps this quick on a hub with a long past."""
         if self.whole:
             return self._everything
-        return self._with_staged(self.log(*OWN_HISTORY, _max_age(since), paths=_paths(keys)), _paths(keys))
+        return self._with_staged(self.log(*OWN_HISTORY, since=since, paths=_paths(keys)), _paths(keys))
 
     def off_the_branch(self, key: str, since: float) -> list[Revision]:
         """Those that only a side branch or a detached HEAD has ever had."""
         branch = self.git.text("rev-parse", "--symbolic-full-name", "HEAD")
         once_on_branch = self.git.text("rev-list", "--walk-reflogs", branch).split()
         without = "".join(f"^{commit}\n" for commit in once_on_branch).encode()
-        everywhere = ("--all", "--reflog", "--stdin", _max_age(since), "--not", *OWN_HISTORY)
-        return self.log(*everywhere, paths=_paths([key]), stdin=without)[key]
+        everywhere = ("--all", "--reflog", "--stdin", "--not", *OWN_HISTORY)
+        return self.log(*everywhere, since=since, paths=_paths([key]), stdin=without)[key]
 
-    def log(self, *commits: str, paths: Sequence[str] = ("checkpoints",), stdin: bytes = b"") -> Revisions:
+    def log(
+        self, *commits: str, since: float = 0, paths: Sequence[str] = ("checkpoints",), stdin: bytes = b""
+    ) -> Revisions:
         options = ["--date-order", "--full-history", "--diff-filter=AM", "--root", "--no-renames"]
-        shape = ["--raw", "--no-abbrev", "--format=%x00%s", "-z"]
-        listing = os.fsdecode(self.git.run("log", *options, *shape, *commits, "--", *paths, stdin=stdin))
+        shape = ["--raw", "--no-abbrev", "--format=%x00%H %s", "-z"]
+        listing = os.fsdecode(
+            self.git.run("log", *options, *shape, _max_age(since), *commits, "--", *paths, stdin=stdin)
+        )
+        changes = list(_changes(listing))
+        if len(changes) > 1 and (syncs := self._syncs_after(since)):
+            changes.sort(key=lambda change: syncs.get(change[0], 0))
         found: Revisions = defaultdict(list)
-        for subject, blob, path in _changes(listing):
+        for _commit, subject, blob, path in changes:
             revisions = found[key := key_of(os.path.basename(path))]
             if revisions and revisions[-1].blob == blob:
                 revisions.pop()  # the later commit only moved the file
             revisions.append(self._revision(key, subject, blob))
         return found
+
+    def _syncs_after(self, since: float) -> dict[str, int]:
+        """For each commit, how many Syncs came after it. Git can order the folded ones only by their dates,
+        which tie within a second, and come from other people's clocks."""
+        tips = self.git.text("for-each-ref", "--format=%(objectname)", BEFORE_SYNCS).split()  # oldest first
+        rows = self.git.text("rev-list", "--parents", _max_age(since), OWN_HISTORY[1]).splitlines() if tips else []
+        parents = {commit: others for commit, *others in map(str.split, rows)}
+        syncs: dict[str, int] = {}
+        for number, tip in enumerate(tips):
+            waiting = [tip]
+            while waiting:
+                if (commit := waiting.pop()) not in syncs:
+                    syncs[commit] = len(tips) - number
+                    waiting += parents.get(commit, [])
+        return syncs
 
     @cached_property
     def _everything(self) -> Revisions:
@@ -105,13 +129,13 @@ class History:
         return Revision(key, subject, partial(self.git.run, "cat-file", "blob", blob), blob)
 
 
-def _changes(listing: str) -> Iterator[tuple[str, str, str]]:
-    subject = ""
+def _changes(listing: str) -> Iterator[tuple[str, str, str, str]]:
+    commit = subject = ""
     for found in CHANGE.finditer(listing):
         if found["blob"]:
-            yield subject, found["blob"], found["path"]
+            yield commit, subject, found["blob"], found["path"]
         else:
-            subject = found["subject"]
+            commit, subject = found["commit"], found["subject"]
 
 
 def _paths(keys: Sequence[str]) -> list[str]:
