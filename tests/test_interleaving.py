@@ -9,7 +9,8 @@ from memoryhub import checkpoint as mh_checkpoint
 from memoryhub import curate
 
 from memorydash.hub.document import parse
-from tests.support.records import exchange_id, lose_database
+from tests.support.project import run
+from tests.support.records import command, exchange_id, lose_database
 
 
 class Story:
@@ -25,6 +26,9 @@ class Story:
         self.turn()
         self.save()
         self.buffer = project.file().read_bytes()
+        self.remote = project.path.with_name("remote.git")
+        run("git", "init", "-q", "--bare", self.remote)
+        project.git("remote", "add", "origin", self.remote)
 
     @property
     def place(self):
@@ -66,16 +70,18 @@ class Story:
                 self.kept[self.exchanges] = last[0], f"{prose}\n\nmore{self.step}{label}{work}"
             self.save()
 
-    def edit(self):
+    def edit(self, hub=None):
         if self.editable:
             number = self.rng.choice(self.in_file)
             self.kept[number] = self.rng.choice([self.kept[number][0], f"asked{self.step}"]), f"edited{self.step}"
-            curate.edit_exchange(*self.place, self.in_file.index(number) + 1, *self.kept[number])
+            curate.edit_exchange(
+                hub or self.project.hub, *self.place[1:], self.in_file.index(number) + 1, *self.kept[number]
+            )
 
-    def remove(self):
+    def remove(self, hub=None):
         if self.editable and len(self.in_file) > 1:
             at = self.rng.randrange(len(self.in_file))
-            curate.delete_exchange(*self.place, at + 1)
+            curate.delete_exchange(hub or self.project.hub, *self.place[1:], at + 1)
             del self.kept[self.in_file.pop(at)]
 
     def leave_out_and_put_back(self):
@@ -96,8 +102,9 @@ class Story:
         curate.skip_session(*self.place, self.skipped)
 
     def move(self):
-        [target] = (c.slug for c in mh_checkpoint.list_checkpoints(self.project.hub) if c.slug != self.place[1])
-        curate.move_session(*self.place, target)
+        others = [c.slug for c in mh_checkpoint.list_checkpoints(self.project.hub) if c.slug != self.place[1]]
+        if others:  # a clone has no empty checkpoint
+            curate.move_session(*self.place, others[0])
 
     def rename_checkpoint(self):
         curate.rename_checkpoint(*self.place[:2], f"name-{self.step}")
@@ -123,6 +130,39 @@ class Story:
         self.turn()
         assert self.project.refused("/hooks/turn-end")
         self.project.git("switch", "-q", "main")
+
+    def edit_by_hand(self):
+        if self.in_file:
+            question, answer = self.kept[number := self.rng.choice(self.in_file)]
+            text, old = self.project.file().read_text(), f"\n\n{answer}\n"
+            self.project.file().write_text(text.replace(old, f"\n\ntyped{self.step}\n", 1))
+            self.kept[number] = question, f"typed{self.step}"
+            self.save()
+
+    def import_all(self):
+        command("import", self.project.path)
+        self.check()
+
+    def sync(self):
+        self.save()
+        assert "0 ahead, 0 behind" in self.person.post("/sessions/s1/sync/run/").text
+
+    def teammate_curates(self):
+        self.sync()
+        clone = self.remote.with_name(f"teammate{self.step}") / ".memoryhub"
+        run("git", "clone", "-q", self.remote, clone)
+        self.rng.choice([self.edit, self.remove])(clone)
+        run("git", "push", "-q", cwd=clone)
+        assert "0 ahead, 0 behind" in self.person.post("/sessions/s1/sync/run/").text
+
+    def clone_afresh(self):
+        if not self.summarised:
+            self.sync()
+            checkpoint = self.place[1]
+            shutil.rmtree(self.project.hub)
+            run("git", "clone", "-q", self.remote, self.project.hub)
+            self.project.mh("goto", checkpoint)
+            self.open_in_editor()
 
     def save(self):
         checkpoint = self.project.files() and self.place[1]
@@ -155,6 +195,7 @@ ACTIONS = [
     *(Story.grow, Story.summary, Story.dialog, Story.skip, Story.move, Story.rename_checkpoint, Story.lose_records),
     *(Story.paused_turn, Story.turn_elsewhere, Story.turn_off_the_branch, Story.leave_out_and_put_back),
     *(Story.revert_a_turn, Story.open_in_editor, Story.write_back_old_buffer, Story.cut_short),
+    *(Story.edit_by_hand, Story.import_all, Story.sync, Story.teammate_curates, Story.clone_afresh),
 ]
 
 

@@ -225,3 +225,36 @@ def test_after_a_find_and_replace_the_deleted_exchange_is_the_one_left_out(proje
     project.save()
     person.post("/sessions/s1/curate/", {"id": exchange_id(person, 31), "keep": "yes"})
     assert project.questions()[29:32] == ["Client question 29", "Acme question 30", "Client question 31"]
+
+
+def test_deleting_the_last_sentence_with_its_line_break_is_a_deletion(project):
+    log = project.log().turn("q1", "Keep this. Cut that.")
+    project.save()
+    project.file().write_text(project.file().read_text().partition(" Cut")[0])
+    assert next_turn(project, log) == [("q1", "Keep this."), *pairs(9)]
+
+
+def test_deleting_by_hand_what_was_once_left_out_is_a_deletion(project, log, person):
+    for keep in ("no", "yes"):
+        person.post("/sessions/s1/curate/", {"id": exchange_id(person, 3), "keep": keep})
+    project.file().write_text(project.file().read_text().partition("\n---\n\n## User 3")[0])
+    assert next_turn(project, log) == pairs(1, 2, 9)
+
+
+@pytest.mark.parametrize("removal", [("rm", "-x", "2"), ("edit", "-x", "2", "--agent", "edited")])
+def test_what_was_removed_behind_a_summary_stays_out_in_a_fresh_clone(project, clone_afresh, log, person, removal):
+    project.mh(removal[0], project.ref(), *removal[1:])
+    project.tool("mh_save", summary="Summary.")
+    person.post("/sessions/s1/summary/", {"accept": "yes", "summary": "Summary."})
+    clone_afresh()
+    project.call("/commands/mh-save")
+    assert project.turns() == pairs(1, 3)
+
+
+def test_a_rewritten_exchange_is_not_taken_for_its_deleted_neighbour(project, log, person, lose):
+    project.mh("rm", project.ref(), "-x", "1")
+    project.mh("edit", project.ref(), "-x", "1", "--user", "asked", "--agent", "edited")
+    next_turn(project, log)
+    lose()
+    person.post("/sessions/s1/curate/", {"id": exchange_id(person, 1), "keep": "yes"})
+    assert project.questions() == ["q1", "asked", "q3", "q9"]

@@ -26,6 +26,7 @@ class Draft:
     entries: list[Entry] = field(default_factory=list)
     lead: str = ""
     summarised: int | None = None
+    title: str = ""
     # The rest is as in the ledger.
     seen: dict[str, int] = field(default_factory=dict)
     left_out: set[str] = field(default_factory=set)
@@ -34,6 +35,7 @@ class Draft:
     stops_at: dict[str, int] = field(default_factory=dict)
     behind_summary: BehindSummary = field(default_factory=BehindSummary)
     proposal: Proposal | None = None
+    titled: str = ""
 
     def add_new(self) -> None:
         """Add what the log has gained since the last save."""
@@ -115,8 +117,12 @@ class Draft:
         if self.summarised is None:
             return self.entries
         entries = [entry for entry in self.behind_summary.entries if entry.id not in self.left_out]
+        behind = {entry.id for entry in entries}
         for entry in self.entries:
-            _add_or_continue(entries, entry)
+            if entry.id in behind:
+                _add_or_continue(entries, entry)
+            else:
+                entries.append(entry)
         order = self._log_order()
         if all(entry.id in order for entry in entries):
             entries.sort(key=lambda entry: order[entry.id])

@@ -4,7 +4,7 @@ Missing is not deleted. A full disk can cut a file short, an editor can write ba
 commits either along with whatever it does next. None of those is a person's word on the text that is gone.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from itertools import takewhile
 
@@ -14,6 +14,7 @@ from memorydash.hub.history import Revision
 
 REVISIONS_WEIGHED = 50
 DISK_BLOCK = 4096
+SENTENCE_ENDS = tuple(end.encode() for end in (". ", "! ", "? ", "。", "！", "？"))
 
 
 @dataclass(frozen=True)
@@ -57,14 +58,14 @@ def weigh(revisions: Sequence[Revision]) -> Evidence:
     return evidence
 
 
-def summary_was_edited(revisions: Sequence[Revision], summary: str) -> bool:
-    """Whether the summary got these words from anything but a save of ours."""
-    return any(
-        not revision.is_our_save
-        and revision.document.lead == summary
-        and not (before and before.document.lead == summary)
-        for revision, before in zip(revisions, [*revisions[1:], None], strict=False)
-    )
+def summary_was_edited(revisions: Sequence[Revision], summary: str, hide: Callable[[str], str]) -> bool:
+    """Whether the summary got these words from anything but a save of ours. Masking it since makes no difference."""
+
+    def says_it(revision: Revision | None) -> bool:
+        return revision is not None and hide(revision.document.lead) == hide(summary)
+
+    changes = zip(revisions, [*revisions[1:], None], strict=False)
+    return any(not revision.is_our_save and says_it(revision) and not says_it(before) for revision, before in changes)
 
 
 def _followed_by(evidence: Evidence, document: Document) -> Evidence:
@@ -76,11 +77,12 @@ def _followed_by(evidence: Evidence, document: Document) -> Evidence:
 
 
 def _is_cut_short(data: bytes, whole: bytes) -> bool:
-    """A person who deletes the end of a file stops at the end of a line."""
-    if len(data) % DISK_BLOCK == 0 and not data.endswith(b"\n"):
-        return True
+    """A disk stops at the end of a block. A person who deletes the end of a file stops after a line or a sentence."""
+    if len(data) % DISK_BLOCK == 0:
+        return not data.endswith(b"\n") or (whole.startswith(data) and data != whole)
     ends_in_mid_line = not data.endswith(b"\n") and whole[len(data) : len(data) + 1] not in (b"", b"\r", b"\n")
-    return whole.startswith(data) and (ends_in_mid_line or len(data) % DISK_BLOCK == 0 < len(whole) - len(data))
+    ends_a_sentence = data.endswith(SENTENCE_ENDS) or whole[: len(data) + 1].endswith(SENTENCE_ENDS)
+    return whole.startswith(data) and ends_in_mid_line and not (ends_a_sentence and b"\n## " in data)
 
 
 def _opened_from(
@@ -93,10 +95,17 @@ def _opened_from(
         return trusted.document
     if progress == latest and revision.edits_an_exchange and not evidence.old_buffer:
         return trusted.document
-    versions = (one.document for one in (trusted, *earlier))
-    not_older = takewhile(lambda version: (read_progress(version.source) or Progress()) >= progress, versions)
-    peers = (version for version in not_older if version.source == document.source)
-    return min(peers, key=lambda version: _differences(version, document), default=None)
+    not_older = takewhile(
+        lambda one: (read_progress(one.document.source) or Progress()) >= progress, (trusted, *earlier)
+    )
+    peers = [one for one in not_older if one.document.source == document.source]
+    # An editor leaves the preamble's count of exchanges as it was when the file was opened.
+    peers = [one for one in peers if _preamble(one) == _preamble(revision)] or peers
+    return min((one.document for one in peers), key=lambda version: _differences(version, document), default=None)
+
+
+def _preamble(revision: Revision) -> list[bytes]:
+    return revision.data.split(b"\n", 3)[:3]
 
 
 def _differences(one: Document, other: Document) -> int:

@@ -4,7 +4,7 @@ A save only adds what was never written to the file, and the ledger knows what w
 says how far into the log it had got, so a lost ledger, or a crash between the two writes, costs nothing.
 """
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Container, Mapping, Sequence
 
 from memorydash.curation.alignment import align
 from memorydash.curation.draft import Draft, Withheld
@@ -21,13 +21,15 @@ def merge(
     ledger: Ledger,
     withheld: Mapping[str, Withheld],
     earlier: Sequence[Document] = (),
+    cut: Container[str] = (),
 ) -> Draft:
     """The file as it stands, with each exchange tied to the log's. `earlier` has its past versions, newest
-    first, and is needed only for a summary whose dialog the ledger has lost."""
+    first, and `cut` the exchanges that had lost words. Both are only for a summary whose dialog the ledger lacks."""
     document, progress = evidence.document, evidence.progress or Progress()
     draft = Draft(logged, withheld, progress.only_talk, [], document.lead, document.summarised)
     draft.left_out, draft.put_back_early = set(ledger.left_out), set(ledger.put_back_early)
     draft.set_aside, draft.stops_at, draft.proposal = dict(ledger.set_aside), dict(ledger.stops_at), ledger.proposal
+    draft.title, draft.titled = document.given_title, ledger.titled
 
     draft.seen = dict(ledger.seen)
     if ledger.behind_summary.seen and document.summarised is None:  # a person has undone the summary's save
@@ -40,7 +42,7 @@ def merge(
     if document.summarised is not None and ledger.behind_summary.seen:
         draft.behind_summary = ledger.behind_summary
     elif document.summarised is not None:
-        draft.behind_summary = _behind_summary_from_history(draft, document, earlier)
+        draft.behind_summary = _behind_summary_from_history(draft, document, earlier, cut)
         draft.seen |= draft.behind_summary.seen
 
     _tie_entries(draft, evidence)
@@ -76,18 +78,20 @@ def _take_edits(draft: Draft, buffer: OldBuffer) -> None:
     if written.lead != opened.lead:
         draft.lead = written.lead
     draft.entries += [entry for entry in written.entries if entry.id is None and entry not in opened.entries]
+    for name in before.keys() - after.keys():
+        if name:
+            draft.leave_out(name)
+
+    edits = {name: exchange for name, exchange in after.items() if name and exchange != before.get(name, exchange)}
+    if written.summarised is None:
+        behind = [Entry(name, edits.pop(name or "", exchange)) for name, exchange in draft.behind_summary.entries]
+        draft.behind_summary = draft.behind_summary.model_copy(update={"entries": behind})
+    draft.entries = [Entry(name, edits.get(name or "", exchange)) for name, exchange in draft.entries]
+    edited = edits.keys() & dict(draft.entries)
     for logged in draft.logged:
         name = logged.id
-        if name in before and name not in after:
-            draft.leave_out(name)
-        elif name in before and after[name] != before[name]:
-            if name in dict(draft.behind_summary.entries) and written.summarised is None:
-                behind = [Entry(name, after[name]) if e.id == name else e for e in draft.behind_summary.entries]
-                draft.behind_summary = draft.behind_summary.model_copy(update={"entries": behind})
-            elif name in dict(draft.entries):
-                draft.entries = [Entry(name, after[name]) if entry.id == name else entry for entry in draft.entries]
-                if not draft.lacks_its_end(name):
-                    draft.continue_answer(logged, written.seen[name])
+        if name in edited and written.seen[name] != draft.seen[name] and not draft.lacks_its_end(name):
+            draft.continue_answer(logged, written.seen[name])
 
 
 def _unedited(draft: Draft) -> Draft:
@@ -95,7 +99,9 @@ def _unedited(draft: Draft) -> Draft:
     return Draft(draft.logged, entries=entries if draft.summarised is None else [], lead=draft.lead)
 
 
-def _behind_summary_from_history(draft: Draft, summary: Document, earlier: Sequence[Document]) -> BehindSummary:
+def _behind_summary_from_history(
+    draft: Draft, summary: Document, earlier: Sequence[Document], cut: Container[str]
+) -> BehindSummary:
     covered = list(draft.logged[: summary.summarised])
     if covered and summary.exchanges and summary.exchanges[0].question == covered[-1].question.text:
         covered.pop()  # it went on after the summary, and the file has it
@@ -104,4 +110,7 @@ def _behind_summary_from_history(draft: Draft, summary: Document, earlier: Seque
     before = merge(covered, evidence, ledger, draft.withheld, older[1:])
     before.add_new()
     before.restore_dialog()
-    return BehindSummary(entries=before.entries, seen=before.seen, lead=before.lead)
+    # Where no version has the person's edit, the log's text would undo it.
+    uncut = {one.id: one.exchange()[:2] for one in covered if one.id in cut}
+    entries = [entry for entry in before.entries if not entry.id or entry.exchange[:2] != uncut.get(entry.id)]
+    return BehindSummary(entries=entries, seen=before.seen, lead=before.lead)

@@ -53,6 +53,11 @@ def pair(dialog: Dialog, only_talk: Mark) -> list[LoggedExchange]:
     return exchanges
 
 
+def numbered(logged: Sequence[LoggedExchange], numbers: Sequence[int]) -> set[str]:
+    """The ids of the exchanges with these numbers."""
+    return {logged[number - 1].id for number in numbers if 0 < number <= len(logged)}
+
+
 def mark_of(logged: Sequence[LoggedExchange], seen: Mapping[str, int]) -> Mark:
     return max((Mark(number, seen[one.id]) for number, one in enumerate(logged, 1) if one.id in seen), default=Mark())
 

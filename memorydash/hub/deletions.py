@@ -16,7 +16,8 @@ class Deletions(Versioned):
     source: str = ""  # how far into the log the file had once got, as in its preamble
     session_deleted: bool = False
     was_curated: bool = False  # before it was deleted, so the log has more than its file had
-    left_out: list[int] = []  # exchanges, by their number in the log, that no file's preamble reaches
+    left_out: list[int] = []  # exchanges, by their number in the log, whose absence the file does not show
+    cut: list[int] = []  # exchanges behind a summary from which words were removed
 
 
 def read_deletions(hub: Path, key: str) -> Deletions:

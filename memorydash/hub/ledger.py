@@ -40,6 +40,7 @@ class Ledger(Versioned):
     stops_at: dict[str, int] = {}  # exchange id -> how many answer messages its text has, if later ones are not added
     behind_summary: BehindSummary = BehindSummary()
     proposal: Proposal | None = None
+    titled: str = ""  # the digest of the harness's title when we last wrote; any other in the file is the person's
     hidden: int = 0  # how many secret values were known, and masked in all of the above and in the file
     source: str = ""  # as in the file's preamble
     path: str = ""  # from the hub; empty while there is no file

@@ -14,6 +14,7 @@ from memorydash.dialog.masking import count_masks
 from memorydash.dialog.messages import Log
 from memorydash.hub.catalog import SavedSession
 from memorydash.hub.document import LONGEST_TITLE, Document
+from memorydash.hub.ledger import digest
 from memorydash.models import SaveState
 from memorydash.workspaces.records import if_database_allows, record_session
 from memorydash.workspaces.session import Session
@@ -74,6 +75,12 @@ def outcome_of(dialog: Dialog, draft: Draft, saved: SavedSession | None, *, chan
 
 
 def title_of(dialog: Dialog, draft: Draft) -> str:
+    """The file keeps its own, which a person may have edited, until the harness has another."""
+    offered = offered_title(dialog, draft)
+    return draft.title if digest(offered.encode()) == draft.titled else offered
+
+
+def offered_title(dialog: Dialog, draft: Draft) -> str:
     """The harness's title for the session, if it may be kept."""
     title = dialog.log.title and " ".join(dialog.clean(dialog.log.title[:10_000]).replace("`", "'").split())
     return kept_title(draft, title[:LONGEST_TITLE].rstrip())

@@ -10,7 +10,6 @@ from memorydash.curation.draft import Draft
 from memorydash.dialog.marks import Mark, Progress, read_progress
 from memorydash.files import decode
 from memorydash.hub.catalog import Checkpoint, SavedSession
-from memorydash.hub.deletions import change_deletions, read_deletions
 from memorydash.hub.document import render, without_stale_title
 from memorydash.hub.git import Git
 from memorydash.hub.ledger import Ledger, digest, read_ledger, write_ledger
@@ -18,8 +17,9 @@ from memorydash.hub.naming import escape_id, file_name
 from memorydash.hub.structure import skip_list
 from memorydash.hub.sync import is_published
 from memorydash.hub.writer import Change, Writer
-from memorydash.saving.outcome import title_of
-from memorydash.saving.reading import SavedState
+from memorydash.saving.marking import marks_of_removals
+from memorydash.saving.outcome import offered_title, title_of
+from memorydash.saving.state import SavedState
 
 
 @dataclass(frozen=True)
@@ -37,7 +37,7 @@ def plan_save(state: SavedState, draft: Draft, git: Git, chosen: Checkpoint | No
     hub, old, ledger = state.catalog.hub, state.saved, draft.recorded_in(state.ledger)
     # A file whose every exchange is left out stays, since it holds the session's place and skip.
     if draft.is_empty and not old:
-        return Plan(state, draft, None, _marking_left_out(state, draft, Mark()), [], ledger)
+        return Plan(state, draft, None, marks_of_removals(state, draft, Mark()), [], ledger)
 
     data, source = state.data, state.on_disk.source
     title = title_of(state.dialog, draft)
@@ -54,13 +54,14 @@ def plan_save(state: SavedState, draft: Draft, git: Git, chosen: Checkpoint | No
     changes = [Change(path, data, state.data, origin)] if data != state.data or origin else []
     changes += [Change(Path(copy.path), None, before) for copy, before in state.copies.items() if copy != old]
     in_file = read_progress(source) or Progress()
-    changes += _marking_left_out(state, draft, in_file.reached)
+    changes += marks_of_removals(state, draft, in_file.reached)
 
     relative = str(path.relative_to(hub))
     is_committed = (relative, digest(data)) == (ledger.path, ledger.digest)
     uncommitted = [] if is_committed else [path, *([hub / ledger.path] if ledger.path else [])]
     written = {
         "source": max(in_file, draft.progress).written(state.session.home.harness.name),
+        "titled": digest(offered_title(state.dialog, draft).encode()),
         "path": relative,
         "digest": digest(data),
         "placed_in": checkpoint.created if state.placed_automatically and not chosen else "",
@@ -69,6 +70,9 @@ def plan_save(state: SavedState, draft: Draft, git: Git, chosen: Checkpoint | No
 
 
 def commit_plans(writer: Writer, message: str, plans: Sequence[Plan]) -> None:
+    for state in (plan.state for plan in plans):
+        if state.saved and state.has_uncommitted_edit:  # so that git can tell the person's words from ours
+            writer.commit(f"curate: edit {state.saved.file}", [], also=[Path(state.saved.path)])
     changes = [change for plan in plans for change in plan.changes]
     uncommitted = [path for plan in plans for path in plan.uncommitted]
     if changes or uncommitted:
@@ -93,22 +97,6 @@ def _has_right_title(state: SavedState, title: str) -> bool:
         return title == state.on_disk.given_title
     # Parsing hides a title whose first question was deleted, but the file would still have it.
     return not state.revisions or without_stale_title(text := decode(state.data or b"")) == text
-
-
-def _marking_left_out(state: SavedState, draft: Draft, reached: Mark) -> list[Change]:
-    """What is left out beyond the file's mark would come back in a fresh clone."""
-    hub, key = state.catalog.hub, state.session.key
-    if state.session.workspace.needs_consent:
-        return []
-    marked = read_deletions(hub, key).left_out
-    numbers = []
-    for number, logged in enumerate(draft.logged, 1):
-        withheld = draft.withheld.get(logged.id)
-        # A session that was paused throughout leaves no trace, and one's relatives have marks of their own.
-        needs_mark = number > reached.exchanges and (not withheld or (withheld.reason == "paused" and state.saved))
-        if logged.id in draft.left_out and (needs_mark or number in marked):
-            numbers.append(number)
-    return change_deletions(hub, key, left_out=numbers) if numbers != marked else []
 
 
 def _keeping_skips(plans: Sequence[Plan], changes: list[Change]) -> list[Change]:

@@ -7,12 +7,10 @@ from dataclasses import dataclass, field, replace
 from django.utils.translation import gettext as _
 
 from memorydash.curation.alignment import infer_progress
-from memorydash.curation.draft import Draft, Withheld
-from memorydash.curation.evidence import REVISIONS_WEIGHED, Evidence, summary_was_edited, weigh
-from memorydash.curation.merge import merge
+from memorydash.curation.evidence import REVISIONS_WEIGHED, Evidence, weigh
 from memorydash.dialog.cleaning import Dialog, Rules, read_dialog
 from memorydash.dialog.marks import END, Mark, Progress, read_progress
-from memorydash.dialog.pairing import LoggedExchange, pair
+from memorydash.dialog.pairing import numbered, pair
 from memorydash.errors import Refusal
 from memorydash.files import decode
 from memorydash.harnesses.registry import Home
@@ -25,59 +23,11 @@ from memorydash.hub.ledger import Ledger, digest, read_ledger
 from memorydash.hub.naming import is_old_plugins, key_of, old_plugin_key, session_key
 from memorydash.saving.families import Families
 from memorydash.saving.rehiding import rehidden_evidence, rehidden_ledger
+from memorydash.saving.state import SavedState
 from memorydash.saving.withholding import withheld_in
 from memorydash.workspaces.session import Session
 
 MODEL_LABEL = " — `"
-
-
-@dataclass(frozen=True)
-class SavedState:
-    """Read under the hub's lock when a write will follow."""
-
-    session: Session
-    dialog: Dialog
-    logged: list[LoggedExchange]
-    withheld: dict[str, Withheld]
-    catalog: Catalog
-    saved: SavedSession | None
-    copies: dict[SavedSession, bytes]  # more than one if an editor saved under the name that it had opened
-    on_disk: Document
-    revisions: list[Revision]  # newest first; empty where the file is just as we left it
-    evidence: Evidence  # of a deleted session, its last version: that is what a person would bring back
-    ledger: Ledger
-    deleted: bool
-    is_late: bool  # as in an import
-
-    @property
-    def data(self) -> bytes | None:
-        return self.copies[self.saved] if self.saved else None
-
-    @property
-    def is_ours(self) -> bool:
-        """Rather than the old plugin's."""
-        return self.saved is not None and key_of(self.saved.file) == self.session.key
-
-    @property
-    def placed_automatically(self) -> bool:
-        return not self.saved or self.saved.checkpoint.created == self.ledger.placed_in
-
-    @property
-    def has_uncommitted_edit(self) -> bool:
-        return bool(self.revisions) and self.revisions[0].subject is None and self.evidence.document == self.on_disk
-
-    def has_edited_summary(self) -> bool:
-        summary = self.evidence.document
-        if summary.summarised is None:
-            return False
-        lead = self.evidence.old_buffer.written.lead if self.evidence.old_buffer else self.on_disk.lead
-        return summary_was_edited(self.revisions, lead)
-
-    def merged(self) -> Draft:
-        lacks_dialog = self.evidence.document.summarised is not None and not self.ledger.behind_summary.seen
-        past = self.revisions[:REVISIONS_WEIGHED] if lacks_dialog else []
-        earlier = [revision.document.changed_by(self.dialog.clean) for revision in past]
-        return merge(self.logged, self.evidence, self.ledger, self.withheld, earlier)
 
 
 def dialog_of(session: Session) -> Dialog:
@@ -97,17 +47,16 @@ class Reader:
     def read(self, session: Session, dialog: Dialog) -> SavedState:
         catalog = session.workspace.catalog()
         saved = find_saved(catalog, session.id, session.key)
+        ledger, deletions = read_ledger(catalog.hub, session.key), read_deletions(catalog.hub, session.key)
         copies = _copies(catalog, saved)
         newest = max(copies, key=lambda copy: os.path.getmtime(copy.path), default=None)
-        on_disk = parse(decode(copies[newest])) if newest else Document()
-        ledger, deletions = read_ledger(catalog.hub, session.key), read_deletions(catalog.hub, session.key)
+        data = copies[newest] if newest else None
+        on_disk = Document() if data is None else parse(decode(data))
 
         revisions, evidence = [], Evidence.of(on_disk)
-        version = newest and (digest(copies[newest]), os.path.getmtime(newest.path))
-        if version != (ledger.digest, ledger.modified) or on_disk.summarised is not None:
-            revisions = self._revisions(session.id, session.key, dialog.log.began)
-            if newest and not (revisions and revisions[0].data == copies[newest]):
-                revisions = [Revision(session.key, None, lambda: copies[newest]), *revisions]
+        is_untouched = newest and (digest(data), os.path.getmtime(newest.path)) == (ledger.digest, ledger.modified)
+        if not is_untouched or on_disk.summarised is not None:
+            revisions = self._revisions(session.id, session.key, dialog.log.began, on_disk=data)
             evidence = weigh(revisions) if revisions else evidence
             if newest and revisions[0].document is evidence.document:
                 _require_one_encoding(newest, copies[newest])
@@ -118,30 +67,32 @@ class Reader:
         evidence, ledger = rehidden_evidence(evidence, dialog, ledger), rehidden_ledger(ledger, dialog)
         progress = _progress(dialog, evidence, ledger, deletions, revisions)
         logged = pair(dialog, progress.only_talk)
-        marked = {one.id for number, one in enumerate(logged, 1) if number in deletions.left_out}
-        ledger = ledger.model_copy(update={"left_out": sorted(marked.union(ledger.left_out))})
+        left_out = numbered(logged, deletions.left_out).union(ledger.left_out)
         shared = self._shared_messages(session, dialog, is_first_save=not (saved or deleted or ledger.seen))
-        withheld = withheld_in(session, dialog.log, logged, shared)
-        evidence = replace(evidence, progress=progress)
         return SavedState(
             session=session,
             dialog=dialog,
             logged=logged,
-            withheld=withheld,
+            withheld=withheld_in(session, dialog.log, logged, shared),
             catalog=catalog,
             saved=saved,
             copies=copies,
             on_disk=on_disk,
             revisions=revisions,
-            evidence=evidence,
-            ledger=ledger,
+            evidence=replace(evidence, progress=progress),
+            ledger=ledger.model_copy(update={"left_out": sorted(left_out)}),
+            deletions=deletions,
             deleted=deleted,
             is_late=self.is_late,
         )
 
-    def _revisions(self, session_id: str, key: str, since: float) -> list[Revision]:
-        found = self.history.revisions([key, theirs := old_plugin_key(session_id)], since)
-        return [*found[key], *(revision for revision in found[theirs] if revision.document.session_id == session_id)]
+    def _revisions(self, session_id: str, key: str, since: float, on_disk: bytes | None = None) -> list[Revision]:
+        """Newest first: what is on disk, then our file's past, then that of the old plugin's."""
+        found = self.history.revisions([key, old_key := old_plugin_key(session_id)], since)
+        revisions = [*found[key], *(one for one in found[old_key] if one.document.session_id == session_id)]
+        if on_disk is None or (revisions and revisions[0].data == on_disk):
+            return revisions
+        return [Revision(key, None, lambda: on_disk), *revisions]
 
     def _was_written_off_the_branch(self, session: Session, dialog: Dialog, ledger: Ledger, evidence: Evidence) -> bool:
         """Then the ledger tells of a file that the hub's own branch has never had."""

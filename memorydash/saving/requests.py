@@ -6,12 +6,13 @@ from django.utils.translation import gettext as _
 
 from memorydash.curation.draft import Draft
 from memorydash.curation.removed import has_removals
+from memorydash.dialog.work import quote_labels
 from memorydash.errors import NotFound, Refusal
 from memorydash.hub.catalog import Checkpoint
 from memorydash.hub.ledger import Proposal
 from memorydash.models import SaveState
 from memorydash.saving.outcome import why_not_automatic
-from memorydash.saving.reading import SavedState
+from memorydash.saving.state import SavedState
 from memorydash.workspaces.workspace import Actor
 
 
@@ -57,7 +58,7 @@ class SaveNow(Request):
     def _change(self, state: SavedState, draft: Draft) -> Checkpoint:
         draft.add_new()
         if self.summary is not None:
-            proposal = Proposal(state.dialog.clean(self.summary), len(draft.logged))
+            proposal = Proposal(state.dialog.clean(quote_labels(self.summary)), len(draft.logged))
             # The model has seen the whole session, and may restate what the person kept out of the save.
             if has_removals(draft) or state.has_edited_summary():
                 draft.proposal = proposal

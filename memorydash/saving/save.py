@@ -1,7 +1,5 @@
 """Saves a session: read, merge, plan, commit. The turn-end hook, mh_save, /mh-save and the tab all come here."""
 
-from pathlib import Path
-
 from django.utils.translation import gettext as _
 
 from memorydash.dialog.cleaning import Dialog
@@ -100,8 +98,6 @@ def _attempt_write(writer: Writer, session: Session, dialog: Dialog, request: Re
     draft = state.merged()
     chosen = request.apply_to(state, draft)
     plan = plan_save(state, draft, writer.git, chosen)
-    if state.saved and state.has_uncommitted_edit:  # so that git can tell the person's words from ours
-        writer.commit(f"curate: edit {state.saved.file}", [], also=[Path(state.saved.path)])
     commit_plans(writer, f"{request.verb}: {plan.saved.id if plan.saved else session.key}", [plan])
     session.workspace.catalog()  # listed now, while nobody waits, rather than at the next session's start
     return outcome_of(dialog, draft, plan.saved, changed=bool(plan.changes))
