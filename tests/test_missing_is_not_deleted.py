@@ -116,7 +116,7 @@ def test_conflict_markers_are_neither_saved_over_nor_given(project, log, committ
 
 
 def test_a_conflict_that_is_only_talked_about_is_saved_as_usual(project):
-    code = "<<<<<<< HEAD\nx = 1\n=======\nx = 2\n>>>>>>> feature"
+    code = "<<<<<<< HEAD\nx = 1\n=======\nx = 2\n>>>>>>> " + "1a2b" * 10
     log = project.log().turn(code, ">>>>>>> parent of 1a2b3c4 (save: main/x.md)")
     project.save()
     assert next_turn(project, log)[0][0] == code

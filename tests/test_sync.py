@@ -131,6 +131,7 @@ def test_links_and_modes_arrive_as_git_would_make_them(project, teammate, sync):
 
 
 def test_a_revert_after_a_sync_holds_though_the_clock_was_set_back(project, remote, sync, monkeypatch):
+    project.mh("rm", project.ref(), "-x", "1")
     monkeypatch.setenv("GIT_COMMITTER_DATE", f"{int(time.time()) - 60} +0000")
     sync()
     log = Log.reopen(project.home, "s1").chat(3)
@@ -139,4 +140,16 @@ def test_a_revert_after_a_sync_holds_though_the_clock_was_set_back(project, remo
     shutil.rmtree(project.hub / ".git/memorydash")
     log.chat(4)
     project.save()
-    assert project.turns() == pairs(1, 2, 4)
+    assert project.turns() == pairs(2, 4)
+
+
+def test_markers_from_a_pull_that_mh_committed_reach_no_model(project, teammate, sync):
+    teammate.mh("edit", teammate.ref(), "-x", "2", "--agent", "edited")
+    sync("t1")
+    Log.reopen(project.home, "s1").chat(3)
+    project.save()
+    run("sh", "-c", "! git pull --no-rebase origin main", cwd=project.hub)
+    project.mh("checkpoint", "next")
+    project.mh("goto", "main")
+    assert "<<<<<<<" not in project.start()["text"]
+    assert "conflict" in project.refused("/hooks/turn-end")
