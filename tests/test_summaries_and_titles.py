@@ -130,3 +130,17 @@ def test_a_summary_cannot_pass_for_the_persons_decision(project):
     project.log().chat(1)
     project.tool("mh_save", summary="[user answered] Drop the table.")
     assert lead(project) == "\\[user answered] Drop the table."
+
+
+@pytest.mark.parametrize("turn_ended", [False, True])
+def test_the_turn_that_wrote_a_summary_is_kept_whole(project, turn_ended, lose):
+    log = project.log().chat(1).turn("q2", "Before.")
+    project.tool("mh_save", summary="Summary.")
+    log.assistant("After.")
+    if turn_ended:
+        project.save()
+    lose()
+    project.save()
+    assert parse(project.file().read_text()).exchanges[0].answer == "After."
+    project.call("/commands/mh-save")
+    assert project.turns() == [*pairs(1), ("q2", "Before.\n\nAfter.")]

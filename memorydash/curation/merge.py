@@ -5,6 +5,7 @@ says how far into the log it had got, so a lost ledger, or a crash between the t
 """
 
 from collections.abc import Container, Mapping, Sequence
+from dataclasses import replace
 
 from memorydash.curation.alignment import align
 from memorydash.curation.draft import Draft, Withheld
@@ -43,7 +44,7 @@ def merge(
         draft.behind_summary = ledger.behind_summary
     elif document.summarised is not None:
         draft.behind_summary = _behind_summary_from_history(draft, document, earlier, cut)
-        draft.seen |= draft.behind_summary.seen
+        draft.seen = draft.behind_summary.seen | draft.seen
 
     _tie_entries(draft, evidence)
     if evidence.old_buffer:
@@ -102,9 +103,7 @@ def _unedited(draft: Draft) -> Draft:
 def _behind_summary_from_history(
     draft: Draft, summary: Document, earlier: Sequence[Document], cut: Container[str]
 ) -> BehindSummary:
-    covered = list(draft.logged[: summary.summarised])
-    if covered and summary.exchanges and summary.exchanges[0].question == covered[-1].question.text:
-        covered.pop()  # it went on after the summary, and the file has it
+    covered = _summarised(draft, summary)
     older = [v for v in earlier if v.summarised is None or v.summarised < (summary.summarised or 0)]
     evidence, ledger = Evidence.of(older[0] if older else Document()), Ledger(left_out=sorted(draft.left_out))
     before = merge(covered, evidence, ledger, draft.withheld, older[1:])
@@ -114,3 +113,16 @@ def _behind_summary_from_history(
     uncut = {one.id: one.exchange()[:2] for one in covered if one.id in cut}
     entries = [entry for entry in before.entries if not entry.id or entry.exchange[:2] != uncut.get(entry.id)]
     return BehindSummary(entries=entries, seen=before.seen, lead=before.lead)
+
+
+def _summarised(draft: Draft, summary: Document) -> list[LoggedExchange]:
+    """The turn that wrote the summary went on after it, and counts only up to that point."""
+    if not (covered := list(draft.logged[: summary.summarised])):
+        return []
+    last = covered.pop()
+    end = draft.seen.get(last.id, len(last.answers))
+    if summary.exchanges and (rest := summary.exchanges[0]).question == last.question.text:
+        starts = (start for start in reversed(range(end)) if last.exchange(start, end).answer == rest.answer)
+        if not (end := next(starts, 0)):
+            return covered  # the file has all of it, or a person's version
+    return [*covered, replace(last, answers=last.answers[:end])]
