@@ -258,3 +258,24 @@ def test_a_rewritten_exchange_is_not_taken_for_its_deleted_neighbour(project, lo
     lose()
     person.post("/sessions/s1/curate/", {"id": exchange_id(person, 1), "keep": "yes"})
     assert project.questions() == ["q1", "asked", "q3", "q9"]
+
+
+def test_an_exchange_rewritten_before_it_was_published_is_known_in_a_fresh_clone(project, clone_afresh, log, person):
+    clone_afresh()
+    log.chat(4)
+    project.save()
+    project.mh("edit", project.ref(), "-x", "4", "--agent", "edited")
+    person.post("/sessions/s1/sync/run/")
+    shutil.rmtree(project.hub / ".git/memorydash")
+    project.git("update-ref", "-d", project.git("for-each-ref", "--format=%(refname)", "refs/memorydash").strip())
+    person.post("/sessions/s1/curate/", {"id": exchange_id(person, 4), "keep": "no"})
+    assert project.turns() == pairs(1, 2, 3)
+
+
+def test_a_summary_that_was_cut_short_keeps_the_edits_behind_it(project, log, lose):
+    project.mh("edit", project.ref(), "-x", "1", "--agent", "a1, and more")
+    project.tool("mh_save", summary="Summary.")
+    project.file().write_bytes(b"")
+    lose()
+    project.call("/commands/mh-save")
+    assert project.turns() == [("q1", "a1, and more"), *pairs(2, 3)]

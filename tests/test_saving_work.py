@@ -184,6 +184,7 @@ def test_an_import_finds_the_branch_of_the_time_or_none(project, monkeypatch):
         ("go test", "--- PASS: TestA\nFAIL\nFAIL\tapp/cart\t0.3s\nFAIL", "", "FAIL\tapp/cart\t0.3s"),
         ("make 2>&1 | grep -v warning", "a.c:1:2: bad type", "", "a.c:1:2: bad type"),
         ("grep -rn price src && npm run x", "src/a.py:12: price = CONTENT", "Missing script", "Missing script"),
+        ("git show x", "fatal: bad revision", "", "fatal: bad revision"),
         ("cat .pin && ./check", "CONTENT", "", ""),
         ("ls; head a.py; ./check", "raise Error('CONTENT')", "", ""),
         ("cat a.py; nope", "# CONTENT failed\nbash: nope: command not found", "", "bash: nope: command not found"),

@@ -21,7 +21,7 @@ def merge(
     evidence: Evidence,
     ledger: Ledger,
     withheld: Mapping[str, Withheld],
-    earlier: Sequence[Document] = (),
+    earlier: Sequence[Evidence] = (),
     cut: Container[str] = (),
 ) -> Draft:
     """The file as it stands, with each exchange tied to the log's. `earlier` has its past versions, newest
@@ -63,12 +63,18 @@ def _tie_entries(draft: Draft, evidence: Evidence) -> None:
     }
     # One change at a time, or an exchange that was rewritten could be taken for its deleted neighbour.
     document, gone = evidence.document, draft.left_out
-    for version in (*(step for step in evidence.steps if step.summarised == document.summarised), document):
+    for version in (*(step for step in evidence.steps if _has_all_of(step, document)), document):
         ids = align(version.exchanges, written, gone)
         draft.entries = [Entry(*pair) for pair in zip(ids, version.exchanges, strict=True)]
         written |= {name: exchange for name, exchange in draft.entries if name}
         gone = (draft.left_out | written.keys()).difference(ids)
     draft.left_out = gone
+
+
+def _has_all_of(step: Document, document: Document) -> bool:
+    """A version from before some exchanges were added would make them look deleted."""
+    progress, needed = (read_progress(one.source) or Progress() for one in (step, document))
+    return step.summarised == document.summarised and progress >= needed
 
 
 def _take_edits(draft: Draft, buffer: OldBuffer) -> None:
@@ -101,11 +107,12 @@ def _unedited(draft: Draft) -> Draft:
 
 
 def _behind_summary_from_history(
-    draft: Draft, summary: Document, earlier: Sequence[Document], cut: Container[str]
+    draft: Draft, summary: Document, earlier: Sequence[Evidence], cut: Container[str]
 ) -> BehindSummary:
     covered = _summarised(draft, summary)
-    older = [v for v in earlier if v.summarised is None or v.summarised < (summary.summarised or 0)]
-    evidence, ledger = Evidence.of(older[0] if older else Document()), Ledger(left_out=sorted(draft.left_out))
+    count = summary.summarised or 0
+    older = [one for one in earlier if one.document.summarised is None or one.document.summarised < count]
+    evidence, ledger = older[0] if older else Evidence.of(Document()), Ledger(left_out=sorted(draft.left_out))
     before = merge(covered, evidence, ledger, draft.withheld, older[1:])
     before.add_new()
     before.restore_dialog()

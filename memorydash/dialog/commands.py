@@ -19,7 +19,7 @@ STEP_END = re.compile(r"&&|\|\||[;\n]")
 # Commands that answer "no" by failing, and print what files hold.
 LOOKS = re.compile(r"(?:[er]?grep|rg|diff|cmp|test|\[|which|cat(?! *[<>])|head|tail|sed -n|git (?:diff|grep|show))\s")
 ONLY_FILTERS = re.compile(rf"(?:{LOOKS.pattern}[^|]*)(?:\|\s*(?:{LOOKS.pattern}|head|tail|sort|uniq|wc|cut)[^|]*)*")
-COMPLAINT = re.compile(r"^[\w-]+: .*(?:No such file|Permission denied|not found|Is a directory)")
+COMPLAINT = re.compile(r"^fatal: |^[\w():-]+: .*(?:No such file|Permission denied|not found|Is a directory)")
 ERRORS = [  # the most telling first
     re.compile(pattern)
     for pattern in (

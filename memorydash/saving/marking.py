@@ -30,4 +30,6 @@ def marks_of_removals(state: SavedState, draft: Draft, reached: Mark) -> list[Ch
 def _shows_its_gaps(draft: Draft) -> bool:
     """A summary hides which exchanges are missing, and a rewritten question could be its missing neighbour's."""
     questions = {one.id: one.question.text for one in draft.logged}
-    return draft.summarised is None and all(kept.question == questions[name] for name, kept in draft.entries if name)
+    return draft.summarised is None and all(
+        kept.question == questions.get(name) for name, kept in draft.entries if name
+    )

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from memorydash.curation.draft import Draft, Withheld
-from memorydash.curation.evidence import REVISIONS_WEIGHED, Evidence, summary_was_edited
+from memorydash.curation.evidence import REVISIONS_WEIGHED, Evidence, summary_was_edited, weigh
 from memorydash.curation.merge import merge
 from memorydash.dialog.cleaning import Dialog
 from memorydash.dialog.pairing import LoggedExchange, numbered
@@ -63,7 +63,8 @@ class SavedState:
 
     def merged(self) -> Draft:
         lacks_dialog = self.evidence.document.summarised is not None and not self.ledger.behind_summary.seen
-        past = self.revisions[:REVISIONS_WEIGHED] if lacks_dialog else []
-        earlier = [revision.document.changed_by(self.dialog.clean) for revision in past]
+        past = range(min(len(self.revisions), REVISIONS_WEIGHED) if lacks_dialog else 0)
+        weighed = (weigh(self.revisions[number:]) for number in past)
+        earlier = [Evidence(one.document.changed_by(self.dialog.clean), one.progress) for one in weighed]
         cut = numbered(self.logged, self.deletions.cut)
         return merge(self.logged, self.evidence, self.ledger, self.withheld, earlier, cut)
