@@ -116,7 +116,7 @@ def test_conflict_markers_are_neither_saved_over_nor_given(project, log, committ
 
 
 def test_a_conflict_that_is_only_talked_about_is_saved_as_usual(project):
-    code = "<<<<<<< HEAD\nx = 1\n=======\nx = 2\n>>>>>>> feature"
+    code = "<<<<<<< HEAD\nx = 1\n=======\nx = 2\n>>>>>>> " + "1a2b" * 10
     log = project.log().turn(code, ">>>>>>> parent of 1a2b3c4 (save: main/x.md)")
     project.save()
     assert next_turn(project, log)[0][0] == code
@@ -225,3 +225,57 @@ def test_after_a_find_and_replace_the_deleted_exchange_is_the_one_left_out(proje
     project.save()
     person.post("/sessions/s1/curate/", {"id": exchange_id(person, 31), "keep": "yes"})
     assert project.questions()[29:32] == ["Client question 29", "Acme question 30", "Client question 31"]
+
+
+def test_deleting_the_last_sentence_with_its_line_break_is_a_deletion(project):
+    log = project.log().turn("q1", "Keep this. Cut that.")
+    project.save()
+    project.file().write_text(project.file().read_text().partition(" Cut")[0])
+    assert next_turn(project, log) == [("q1", "Keep this."), *pairs(9)]
+
+
+def test_deleting_by_hand_what_was_once_left_out_is_a_deletion(project, log, person):
+    for keep in ("no", "yes"):
+        person.post("/sessions/s1/curate/", {"id": exchange_id(person, 3), "keep": keep})
+    project.file().write_text(project.file().read_text().partition("\n---\n\n## User 3")[0])
+    assert next_turn(project, log) == pairs(1, 2, 9)
+
+
+@pytest.mark.parametrize("removal", [("rm", "-x", "2"), ("edit", "-x", "2", "--agent", "edited")])
+def test_what_was_removed_behind_a_summary_stays_out_in_a_fresh_clone(project, clone_afresh, log, person, removal):
+    project.mh(removal[0], project.ref(), *removal[1:])
+    project.tool("mh_save", summary="Summary.")
+    person.post("/sessions/s1/summary/", {"accept": "yes", "summary": "Summary."})
+    clone_afresh()
+    project.call("/commands/mh-save")
+    assert project.turns() == pairs(1, 3)
+
+
+def test_a_rewritten_exchange_is_not_taken_for_its_deleted_neighbour(project, log, person, lose):
+    project.mh("rm", project.ref(), "-x", "1")
+    project.mh("edit", project.ref(), "-x", "1", "--user", "asked", "--agent", "edited")
+    next_turn(project, log)
+    lose()
+    person.post("/sessions/s1/curate/", {"id": exchange_id(person, 1), "keep": "yes"})
+    assert project.questions() == ["q1", "asked", "q3", "q9"]
+
+
+def test_an_exchange_rewritten_before_it_was_published_is_known_in_a_fresh_clone(project, clone_afresh, log, person):
+    clone_afresh()
+    log.chat(4)
+    project.save()
+    project.mh("edit", project.ref(), "-x", "4", "--agent", "edited")
+    person.post("/sessions/s1/sync/run/")
+    shutil.rmtree(project.hub / ".git/memorydash")
+    project.git("update-ref", "-d", project.git("for-each-ref", "--format=%(refname)", "refs/memorydash").strip())
+    person.post("/sessions/s1/curate/", {"id": exchange_id(person, 4), "keep": "no"})
+    assert project.turns() == pairs(1, 2, 3)
+
+
+def test_a_summary_that_was_cut_short_keeps_the_edits_behind_it(project, log, lose):
+    project.mh("edit", project.ref(), "-x", "1", "--agent", "a1, and more")
+    project.tool("mh_save", summary="Summary.")
+    project.file().write_bytes(b"")
+    lose()
+    project.call("/commands/mh-save")
+    assert project.turns() == [("q1", "a1, and more"), *pairs(2, 3)]
