@@ -57,6 +57,14 @@ def test_a_title_with_removed_words_is_not_kept(project, person, log):
     assert "Walrus matters" not in project.file().read_text() + person.get("/").text
 
 
+@pytest.mark.parametrize(("source", "kept"), [(1, False), (2, True)])
+def test_a_title_made_from_a_removed_prompt_is_not_kept_in_other_words(project, log, source, kept):
+    prompts = [event["seq"] for event in log.events if event["type"] == "user/message"]
+    log.titled("A large sea mammal", [prompts[source]]).chat(4)
+    project.save()
+    assert ("sea mammal" in project.file().read_text()) == kept
+
+
 @pytest.mark.parametrize("turn_between", [False, True])
 def test_the_models_plain_save_keeps_an_edited_summary(project, turn_between, lose):
     log = project.log().chat(1)

@@ -1,5 +1,7 @@
 """What the log has and the save does not, since a title or a summary could bring it back in other words."""
 
+from collections.abc import Collection
+
 from memorydash.curation.draft import Draft
 from memorydash.curation.words import words, words_of
 from memorydash.dialog.work import split_work
@@ -16,11 +18,11 @@ def cut_exchanges(draft: Draft) -> set[str]:
     return {name for name, (logged, kept) in _changed(draft).items() if kept and _spoken(logged) - words_of(kept)}
 
 
-def kept_title(draft: Draft, title: str) -> str:
-    """The harness's title, unless the first prompt, which it comes from, or any of its words were removed."""
+def kept_title(draft: Draft, title: str, source_times: Collection[float]) -> str:
+    """The harness's title, unless a prompt that it comes from, or any of its words, were removed."""
     entries = dict(draft.whole_dialog()) if title else {}
-    first = draft.logged[0] if draft.logged else None
-    if not first or first.id not in entries or entries[first.id].question != first.question.text:
+    sources = [*draft.logged[:1], *(one for one in draft.logged if one.question.time in source_times)]
+    if not sources or any(one.id not in entries or entries[one.id].question != one.question.text for one in sources):
         return ""
     if removed := {word for logged, _kept in _changed(draft).values() for word in words_of(logged)} & words(title):
         for exchange in entries.values():

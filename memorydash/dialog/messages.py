@@ -45,6 +45,7 @@ class Log:
     inherited: int = 0  # how many messages a fork copied from its parent
     compacted: int = 0  # how many of the first messages the model no longer sees
     title: str = ""
+    title_sources: frozenset[float] = frozenset()  # the times of the messages that it was made from, if known
     window: int = 0  # the model's context window in tokens, if the harness reported it
     last_input: int = 0  # the tokens of the last request
     characters: int = 0

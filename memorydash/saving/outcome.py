@@ -83,7 +83,7 @@ def title_of(dialog: Dialog, draft: Draft) -> str:
 def offered_title(dialog: Dialog, draft: Draft) -> str:
     """The harness's title for the session, if it may be kept."""
     title = dialog.log.title and " ".join(dialog.clean(dialog.log.title[:10_000]).replace("`", "'").split())
-    return kept_title(draft, title[:LONGEST_TITLE].rstrip())
+    return kept_title(draft, title[:LONGEST_TITLE].rstrip(), dialog.log.title_sources)
 
 
 def shown_title(dialog: Dialog, draft: Draft) -> str:

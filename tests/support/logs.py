@@ -115,8 +115,8 @@ class Log:
     def move_to(self, folder):
         return self.event("working-directory/change", {"cwd": str(folder)})
 
-    def titled(self, title):
-        return self.event("session/title", {"title": title, "source": {"kind": "provider"}})
+    def titled(self, title, sources=()):
+        return self.event("session/title", {"title": title, "messageSeqs": sources, "source": {"kind": "provider"}})
 
     def fork(self, session_id):
         fork = Log(self.home, self.cwd, session_id, clock=self.clock, parentSession=self.id, isSeeded=True)

@@ -86,6 +86,8 @@ class EventReader:
         elif kind == "session/title":
             # The fallback is the first prompt cut short, perhaps in the middle of a secret.
             self.log.title = "" if data.get("source", {}).get("kind") == "fallback" else str(data["title"])
+            sources, numbered = set(data.get("messageSeqs") or ()), zip(self.numbers, self.log.messages, strict=True)
+            self.log.title_sources = frozenset(message.time for number, message in numbered if number in sources)
         elif kind == "todo/write":
             self._add_to_answer(event, read_todos(data))
         elif kind == "tool/call":
