@@ -34,9 +34,9 @@ def pytest_sessionfinish(session):
 
 @pytest.fixture(autouse=True)
 def own_home(tmp_path, monkeypatch, settings):
-    """No test sees the user's home, git settings or state."""
+    """No test sees the user's home, git settings, harnesses or state."""
     for name in list(os.environ):
-        if name.startswith(("GIT_", "MH_", "DSH_", "XDG_", "MEMORYDASH_")):
+        if name.startswith(("GIT_", "MH_", "DSH_", "XDG_", "MEMORYDASH_", "CLAUDE", "CODEX", "ANTHROPIC_", "OPENAI_")):
             monkeypatch.delenv(name)
     home = tmp_path / "home"
     home.mkdir()

@@ -45,6 +45,7 @@ class Harness(Protocol):
     """A home is the folder in which a harness keeps its configuration and its logs."""
 
     name: str  # in requests, in the database, and in the names of saved files
+    label: str  # as people know it
     longest_tool_result: int  # in bytes; the harness cuts a longer one
     shell_variable: str  # set in the shell that it gives a model
 

@@ -4,11 +4,13 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
+from memorydash.harnesses.claude.harness import Claude
+from memorydash.harnesses.codex.harness import Codex
 from memorydash.harnesses.dsh.harness import Dsh
 from memorydash.harnesses.protocol import Harness, LogFile
 
 DEFAULT: Harness = Dsh()
-HARNESSES: dict[str, Harness] = {harness.name: harness for harness in (DEFAULT,)}
+HARNESSES: dict[str, Harness] = {harness.name: harness for harness in (DEFAULT, Claude(), Codex())}
 
 
 @dataclass(frozen=True)

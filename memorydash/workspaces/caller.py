@@ -33,14 +33,17 @@ def _known(harness: str) -> str:
 
 
 PathText = Annotated[str, Field(max_length=4096), AfterValidator(_text)]
+HomePath = Annotated[PathText, AfterValidator(_home)]
 
 
 class Caller(Arguments):
     session_id: Annotated[str, Field(min_length=1, max_length=200), AfterValidator(_text)]
     cwd: Annotated[PathText, AfterValidator(_absolute)]
     harness: Annotated[str, AfterValidator(_known)] = DEFAULT.name
-    dsh_home: Annotated[PathText, AfterValidator(_home)] = ""
+    home: HomePath = ""
+    dsh_home: HomePath = ""
     hub: PathText = ""
 
     def session(self) -> Session:
-        return find_session(self.session_id, self.cwd, Home.of(self.harness, self.dsh_home), self.hub)
+        home = self.home or (self.dsh_home if self.harness == DEFAULT.name else "")
+        return find_session(self.session_id, self.cwd, Home.of(self.harness, home), self.hub)

@@ -5,6 +5,7 @@ from memorydash.harnesses.dsh import homes, install, log, old_plugins, survey
 
 class Dsh:
     name = "dsh"
+    label = "DeepSeek Harness"
     longest_tool_result = 48_000
     shell_variable = "DSH_SESSION_ID"
 

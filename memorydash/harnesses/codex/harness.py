@@ -1,0 +1,24 @@
+"""Codex, behind the protocol."""
+
+from memorydash.harnesses.codex import homes, install, log
+
+
+class Codex:
+    name = "codex"
+    label = "Codex"
+    longest_tool_result = 36_000
+    shell_variable = "CODEX_THREAD_ID"
+
+    default_home = staticmethod(homes.default_home)
+    is_installed = staticmethod(homes.is_installed)
+    find_log = staticmethod(homes.find_log)
+    list_logs = staticmethod(homes.list_logs)
+    read_header = staticmethod(log.read_header)
+    read_log = staticmethod(log.read_log)
+    list_forks = staticmethod(log.list_forks)
+    problems = staticmethod(install.problems)
+    connect = staticmethod(install.connect)
+    disconnect = staticmethod(install.disconnect)
+    is_connected = staticmethod(install.is_connected)
+    is_up_to_date = staticmethod(install.is_up_to_date)
+    rivals = staticmethod(install.rivals)
