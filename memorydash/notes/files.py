@@ -8,6 +8,9 @@ from functools import lru_cache
 from itertools import islice
 from pathlib import Path
 
+from django.utils.translation import gettext as _
+
+from memorydash.errors import NotFound
 from memorydash.files import Stamp, decode, stamp, stays_inside
 from memorydash.workspaces.workspace import Workspace
 
@@ -72,6 +75,17 @@ def note_files(workspace: Workspace) -> list[NoteFile]:
             ("-daily", listing.get(daily, daily)),
         )
     ]
+
+
+def in_slot(workspace: Workspace, slot: str) -> NoteFile:
+    if file := next((file for file in note_files(workspace) if file.slot == slot), None):
+        return file
+    raise NotFound(_("There is no such note."))
+
+
+def beside(file: NoteFile, name: str) -> NoteFile:
+    """Another file in the same notes folder."""
+    return NoteFile("", f"{os.path.dirname(file.path)}/{name}", f"{os.path.dirname(file.label)}/{name}", file.boundary)
 
 
 def every_note_file(workspace: Workspace) -> list[NoteFile]:

@@ -1,0 +1,128 @@
+"""What no longer holds, kept in a file beside the notes, and the passages that still say it."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+from django.utils.translation import gettext as _
+
+from memorydash.errors import Refusal
+from memorydash.notes.entries import Entry, wording
+from memorydash.notes.files import NoteFile, beside, note_files, read_note
+from memorydash.notes.statements import Statement, sentences_in, statement_of, terms_in
+from memorydash.notes.writing import LARGEST_EDITED
+from memorydash.search.cues import CHANGE, cues_in
+from memorydash.search.terms import chunks_of
+from memorydash.workspaces.workspace import Workspace
+
+NAME = "outdated.txt"  # not Markdown, so that it is never given or recalled as a note
+FORMAT = 1
+HEADER = (
+    f"What no longer holds (memorydash, format {FORMAT}).\n"
+    "Earlier passages that say these things are marked as outdated. Delete a paragraph to end its marks.\n"
+)
+RECORD = re.compile(
+    r"^When: (\d{4}-\d\d-\d\d \d\d:\d\d) *\nNo longer holds: (.+)\n(?:Removed note: (.+)\n)?Replaced by: (.+)$\n?",
+    re.MULTILINE,
+)
+TIME_IN_NAME = re.compile(r"(\d{4}-\d\d-\d\d)(?:_(\d\d)(\d\d))?")
+
+
+@dataclass(frozen=True)
+class Replacement:
+    when: str  # as 2026-03-14 09:30
+    words: str  # that no longer hold
+    removed: str  # the note that said so, if any, as its file had it
+    added: str  # the note that replaces it, likewise
+
+    @cached_property
+    def new(self) -> Entry:
+        return Entry.of(self.added)
+
+    @property
+    def date(self) -> str:
+        return self.when[:10]
+
+    @property
+    def record(self) -> str:
+        removed = f"Removed note: {self.removed}\n" if self.removed else ""
+        return f"When: {self.when}\nNo longer holds: {self.words}\n{removed}Replaced by: {self.added}\n"
+
+    @cached_property
+    def old(self) -> list[Statement]:
+        """A single word that served to pick out a note would match far more than the note said."""
+        words = statement_of(self.words)
+        of_note = [statement_of(sentence) for sentence in sentences_in(Entry.of(self.removed).text)]
+        return [one for one in (words, *of_note) if len(one.subject) > 1] or [words]
+
+    @cached_property
+    def _new(self) -> Statement:
+        return statement_of(self.new.text)
+
+    def outdates(self, sentence: str) -> bool:
+        said = statement_of(sentence)
+        return any(old.is_said_by(said) and not self._agrees(old, said, sentence) for old in self.old)
+
+    def _agrees(self, old: Statement, said: Statement, sentence: str) -> bool:
+        """Whether a sentence on the same subject takes the new side."""
+        gained, lost = self._new.subject - old.terms, old.subject - self._new.terms
+        if not (gained or lost):
+            return bool(self._new.denied) == bool(old.denied)
+        if lost and not lost & said.terms:
+            return True
+        has = gained & said.terms
+        return bool(has) and (2 * len(has) > len(gained) or bool(cues_in(sentence, chunks_of(sentence)) & CHANGE))
+
+
+@dataclass(frozen=True)
+class Outdated:
+    sentence: str
+    replacement: Replacement
+
+
+def outdated_in(text: str, name: str, replacements: Sequence[Replacement]) -> list[Outdated]:
+    """`name` is that of the text's session or notes file, which tells when it was begun."""
+    found = TIME_IN_NAME.search(name.rpartition("/")[2])
+    begun = f"{found[1]} {found[2] or '00'}:{found[3] or '00'}" if found else ""
+    later = [one for one in replacements if begun <= one.when]
+    terms = terms_in(text) if later else frozenset()
+    marks = []
+    for one in later:
+        if any(2 * len(old.subject & terms) >= len(old.subject) for old in one.old):
+            sentence = next(filter(one.outdates, sentences_in(text)), "")
+            marks += [Outdated(sentence, one)] if sentence else []
+    return marks
+
+
+def record_files(workspace: Workspace) -> list[NoteFile]:
+    return [beside(file, NAME) for file in note_files(workspace) if not file.daily]
+
+
+def records_in(text: str) -> list[Replacement]:
+    return [Replacement(*groups) for groups in RECORD.findall(text)]
+
+
+def with_record(file: NoteFile, text: str, replacement: Replacement) -> str:
+    if text.strip() and not text.startswith(HEADER.partition("\n")[0]):
+        message = _("%s was not written by this version of memorydash. Upgrade, or move that file away.")
+        raise Refusal(message % file.path, 409)
+    return f"{(text.strip() or HEADER).rstrip()}\n\n{replacement.record}"
+
+
+def without_record(text: str, replacement: Replacement) -> str:
+    kept = RECORD.sub(lambda found: "" if records_in(found[0]) == [replacement] else found[0], text)
+    return re.sub(r"\n{3,}", "\n\n", kept).rstrip() + "\n"
+
+
+def replacements_in(workspace: Workspace) -> list[Replacement]:
+    """Newest first. Where a replacement was itself replaced, the last word stands in for it."""
+    texts = (read_note(file, LARGEST_EDITED).text for file in record_files(workspace))
+    records = sorted((one for text in texts for one in records_in(text)), key=lambda one: one.when)
+    last_word: dict[str, Replacement] = {}  # by the wording of the note that was removed
+    found = []
+    for one in reversed(records):
+        last = last_word.get(wording(one.new.text), one)
+        found.append(replace(one, added=last.added, when=last.when))
+        last_word[wording(Entry.of(one.removed).text)] = last
+    return found
