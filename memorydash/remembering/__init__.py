@@ -1,0 +1,1 @@
+"""Remembering: adding a note, replacing one, and suggesting rules."""
