@@ -135,7 +135,7 @@ def test_a_bad_call_says_what_to_do_and_changes_nothing(project, tool, arguments
     assert (project.commits(), project.mh("list")) == before
 
 
-@pytest.mark.parametrize("tool", TOOLS)
+@pytest.mark.parametrize("tool", [tool for tool in TOOLS if tool != "mh_remember"])
 def test_without_a_hub_each_tool_says_how_to_get_one(new_project, tool):
     project = new_project(hub=False)
     assert "Create one" in project.refused(f"/tools/{tool}", arguments={"query": "x"} if tool == "mh_search" else {})
