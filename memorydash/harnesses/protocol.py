@@ -41,12 +41,17 @@ class Rival:
         return message % {"name": self.name, "folder": self.folder}
 
 
+def no_rivals(_folder: str) -> Iterator[Rival]:
+    return iter(())
+
+
 class Harness(Protocol):
     """A home is the folder in which a harness keeps its configuration and its logs."""
 
     name: str  # in requests, in the database, and in the names of saved files
     label: str  # as people know it
     longest_tool_result: int  # in bytes; the harness cuts a longer one
+    longest_memory: int | None  # in UTF-16 characters; the harness would set a longer message from a hook aside
     shell_variable: str  # set in the shell that it gives a model
 
     def default_home(self) -> str: ...
@@ -79,4 +84,6 @@ class Harness(Protocol):
     def problems(self, home: str) -> Iterator[tuple[str, str]]:
         """What keeps memory from working there, each with its remedy."""
 
-    def rivals(self, home: str) -> Iterator[Rival]: ...
+    def rivals(self, home: str, /) -> Iterator[Rival]: ...
+
+    def rivals_in_project(self, project: str, /) -> Iterator[Rival]: ...

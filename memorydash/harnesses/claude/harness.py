@@ -7,6 +7,7 @@ class Claude:
     name = "claude"
     label = "Claude Code"
     longest_tool_result = 48_000
+    longest_memory: int | None = 10_000
     shell_variable = "CLAUDE_CODE_SESSION_ID"
 
     default_home = staticmethod(homes.default_home)
@@ -22,3 +23,4 @@ class Claude:
     is_connected = staticmethod(install.is_connected)
     is_up_to_date = staticmethod(install.is_up_to_date)
     rivals = staticmethod(install.rivals)
+    rivals_in_project = staticmethod(install.rivals_in_project)

@@ -1,12 +1,14 @@
 """Codex, behind the protocol."""
 
 from memorydash.harnesses.codex import homes, install, log
+from memorydash.harnesses.protocol import no_rivals
 
 
 class Codex:
     name = "codex"
     label = "Codex"
     longest_tool_result = 36_000
+    longest_memory: int | None = None
     shell_variable = "CODEX_THREAD_ID"
 
     default_home = staticmethod(homes.default_home)
@@ -21,4 +23,5 @@ class Codex:
     disconnect = staticmethod(install.disconnect)
     is_connected = staticmethod(install.is_connected)
     is_up_to_date = staticmethod(install.is_up_to_date)
-    rivals = staticmethod(install.rivals)
+    rivals = staticmethod(no_rivals)
+    rivals_in_project = staticmethod(no_rivals)

@@ -1,12 +1,14 @@
 """DeepSeek Harness, behind the protocol."""
 
 from memorydash.harnesses.dsh import homes, install, log, old_plugins, survey
+from memorydash.harnesses.protocol import no_rivals
 
 
 class Dsh:
     name = "dsh"
     label = "DeepSeek Harness"
     longest_tool_result = 48_000
+    longest_memory: int | None = None
     shell_variable = "DSH_SESSION_ID"
 
     default_home = staticmethod(homes.default_home)
@@ -22,3 +24,4 @@ class Dsh:
     is_connected = staticmethod(install.is_connected)
     is_up_to_date = staticmethod(install.is_up_to_date)
     rivals = staticmethod(old_plugins.find_old_plugins)
+    rivals_in_project = staticmethod(no_rivals)
