@@ -4,6 +4,7 @@ import time
 
 from django.utils import translation
 
+from memorydash.giving.fitting import fitted
 from memorydash.giving.frame import LATER, Memory, frame, frame_cost
 from memorydash.giving.listener import Listener
 from memorydash.giving.recalling import recall
@@ -19,12 +20,15 @@ PLENTY = 10_000  # tokens since the last compaction, after which only the very s
 TOO_LATE = 0.8  # seconds; by then the plugin has given up, and the model must not be taken to have seen it
 
 
-def recall_for_prompt(session: Session, prompt: str, window: int | None) -> Memory:
+def recall_for_prompt(
+    session: Session, prompt: str, window: int | None, *, first: bool = False, patience: float | None = None
+) -> Memory:
+    """`first` is for the first prompt of a session that was briefed before it. `patience` is the caller's."""
     began = time.monotonic()
-    if not _recalls(session.workspace) or not session.takes_memory:
+    if not (session.workspace.gives_memory if first else _recalls(session.workspace)) or not session.takes_memory:
         return Memory()
-    memory = _for_session(session, prompt, window)
-    if time.monotonic() - began > TOO_LATE:
+    memory = _for_session(session, prompt, window, first=first)
+    if time.monotonic() - began > (TOO_LATE if patience is None else patience):
         memory = Memory(notices=("Recall took too long, so this prompt was given nothing.",))
     return with_receipt(session, "prompt", memory, prompt)
 
@@ -44,16 +48,24 @@ def _recalls(workspace: Workspace) -> bool:
     return workspace.gives_memory and workspace.settings.recall_at_every_prompt
 
 
-def _for_session(session: Session, prompt: str, window: int | None) -> Memory:
+def _for_session(session: Session, prompt: str, window: int | None, *, first: bool = False) -> Memory:
     in_context = InContext.of(session)
     listener = Listener.of(session, window)
     for ancestor in listener.ancestors:  # a fork has its parent's messages, ours included
         in_context = in_context.after(ancestor)
-    return _recalled(listener, prompt, in_context)
+    return _recalled(listener, prompt, in_context, first=first)
 
 
-def _recalled(listener: Listener, prompt: str, in_context: InContext) -> Memory:
+def _recalled(listener: Listener, prompt: str, in_context: InContext, *, first: bool = False) -> Memory:
     has_plenty = in_context.recalled_later >= listener.within_window(PLENTY)
-    room = min(MOST_TOKENS, listener.budget) - frame_cost(LATER) // QUARTERS - 1
+    budget = min(MOST_TOKENS, listener.budget)
     strictness = Strictness.STRONGEST if has_plenty else Strictness.LATER_PROMPT
-    return frame(LATER, [recall(listener, prompt, room, strictness=strictness, seen=in_context.passages)])
+    if first:
+        briefed = sum(source.tokens for source in in_context.sources if source.kind != "notes")
+        budget, strictness = max(budget, listener.budget - briefed), Strictness.FIRST_PROMPT
+
+    def within(tokens: int) -> Memory:
+        room = tokens - frame_cost(LATER) // QUARTERS - 1
+        return frame(LATER, [recall(listener, prompt, room, strictness=strictness, seen=in_context.passages)])
+
+    return fitted(within, budget, listener.workspace.home.harness.longest_memory)

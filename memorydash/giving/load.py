@@ -7,6 +7,7 @@ from functools import partial
 from typing import Literal
 
 from memorydash.errors import Refusal
+from memorydash.giving.fitting import fitted, in_bytes
 from memorydash.giving.frame import ON_REQUEST, Memory, Part, frame, frame_cost
 from memorydash.giving.outgoing import read_for_model
 from memorydash.giving.pack import Read, pack, pack_exchanges
@@ -21,7 +22,7 @@ ROOM_FOR_ANSWER = 4096
 MOST_UNASKED = 50_000  # tokens, when no budget is passed
 RANGE = re.compile(r"(\d{1,9})(?:\s*[-–]\s*#?(\d{1,9}))?")
 
-type Limit = Literal["window", "budget", "default"]
+type Limit = Literal["window", "budget", "default", "result"]
 
 
 @dataclass(frozen=True)
@@ -47,7 +48,14 @@ class Loaded:
 
 
 def load(
-    session: Session, checkpoints: Sequence[str], ids: Sequence[str], budget: int | None, *, links: bool, tree: bool
+    session: Session,
+    checkpoints: Sequence[str],
+    ids: Sequence[str],
+    budget: int | None,
+    *,
+    links: bool,
+    tree: bool,
+    most_bytes: int | None = None,
 ) -> Loaded:
     """An id may end in `#3` or `#3-5`, for those exchanges alone."""
     workspace = session.workspace
@@ -62,21 +70,26 @@ def load(
 
     free = max(window.size - window.used - min(ROOM_FOR_ANSWER, window.size // 20), 0)
     limit = min(free, budget or MOST_UNASKED)
-    room, part, is_complete = limit * QUARTERS - frame_cost(ON_REQUEST), Part(), True
-    for saved, numbers in ranges:
-        exchanges = pack_exchanges(saved, read(saved), numbers, room - part.cost)
-        is_complete &= len(exchanges.blocks) == len(numbers) + 1 and bool(exchanges.passage_ids)
-        part.extend(exchanges)
-    if wanted:
-        newest_first = sorted(wanted, key=lambda saved: saved.file, reverse=True)
-        part.extend(pack(newest_first, read, room=room - part.cost, total=len(wanted)))
-        is_complete &= sum(not source.detail for source in part.sources) == len(wanted)
-
-    part.notices += catalog.broken.values()
-    memory = Memory(notices=tuple(part.notices))
-    if part.sources:
-        memory = with_receipt(session, "load", frame(ON_REQUEST, [part]))
     limited_by: Limit = "window" if limit == free else "budget" if budget else "default"
+    is_complete = True
+
+    def within(tokens: int) -> Memory:
+        nonlocal is_complete, limited_by
+        room, part, is_complete = tokens * QUARTERS - frame_cost(ON_REQUEST), Part(), True
+        limited_by = "result" if tokens < limit else limited_by
+        for saved, numbers in ranges:
+            exchanges = pack_exchanges(saved, read(saved), numbers, room - part.cost)
+            is_complete &= len(exchanges.blocks) == len(numbers) + 1 and bool(exchanges.passage_ids)
+            part.extend(exchanges)
+        if wanted:
+            newest_first = sorted(wanted, key=lambda saved: saved.file, reverse=True)
+            part.extend(pack(newest_first, read, room=room - part.cost, total=len(wanted)))
+            is_complete &= sum(not source.detail for source in part.sources) == len(wanted)
+        part.notices += catalog.broken.values()
+        return frame(ON_REQUEST, [part]) if part.sources else Memory(notices=tuple(part.notices))
+
+    if (memory := fitted(within, limit, most_bytes, in_bytes)).sources:
+        memory = with_receipt(session, "load", memory)
     return Loaded(memory, [one.name for one in selected], len(wanted), window, None if is_complete else limited_by)
 
 

@@ -10,6 +10,7 @@ from memorydash.search.passages import Kind, Passage, cut
 from memorydash.workspaces.workspace import Workspace
 
 INTRODUCTION = "The user's standing notes. Follow them unless instructions say otherwise."
+KEPT_FOR_THE_BRIEFING = 2000  # characters, where the harness limits the whole message
 DROP_ORDER = ("global-daily", "global", "project-daily", "project")
 
 
@@ -40,7 +41,9 @@ def notes_part(workspace: Workspace, unsaved: Note | None = None) -> Part:
         unsaved if unsaved and unsaved.file == file else read_note(file, workspace.settings.largest_notes_file)
         for file in note_files(workspace)
     )
-    return fit_notes(tuple(notes), workspace.settings.notes_budget, workspace.settings.mask_secrets)
+    budget, longest = workspace.settings.notes_budget, workspace.home.harness.longest_memory
+    budget = min(budget, longest - KEPT_FOR_THE_BRIEFING) if longest else budget
+    return fit_notes(tuple(notes), budget, workspace.settings.mask_secrets)
 
 
 @lru_cache(maxsize=32)

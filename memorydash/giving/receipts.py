@@ -16,6 +16,8 @@ STARTS = ("startup", "resume", "compact")
 
 def with_receipt(session: Session, reason: str, memory: Memory, prompt: str = "") -> Memory:
     """Record it. The memory comes back with a notice if that failed."""
+    if not session.id:  # an MCP client, of whose conversation we know nothing
+        return memory
     with if_database_allows() as trouble:
         record_session(session)
         Receipt.objects.create(

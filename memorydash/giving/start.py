@@ -7,6 +7,7 @@ from django.utils import translation
 
 from memorydash.errors import Refusal
 from memorydash.giving.briefing import Briefing
+from memorydash.giving.fitting import fitted
 from memorydash.giving.frame import AT_START, Memory, Part, block, frame, frame_cost
 from memorydash.giving.indexing import index_soon
 from memorydash.giving.listener import Listener
@@ -53,9 +54,13 @@ def at_start(listener: Listener, prompt: str, budget: int | None, seen: Collecti
     if not listener.workspace.gives_memory:
         return Memory()
     notes = notes_part(listener.workspace)
-    room = (listener.budget if budget is None else budget) * QUARTERS - frame_cost(AT_START)
+    start, longest = _Start(listener, prompt, notes, seen), listener.workspace.home.harness.longest_memory
+
+    def within(tokens: int) -> Memory:
+        return frame(AT_START, [notes, *start.parts(tokens * QUARTERS - frame_cost(AT_START))])
+
     try:
-        return frame(AT_START, [notes, *_Start(listener, prompt, notes, seen).parts(room)])
+        return fitted(within, listener.budget if budget is None else budget, longest, fixed=frame(AT_START, [notes]))
     except Refusal as refusal:
         return frame(AT_START, [notes, Part(notices=[str(refusal)])])
 
