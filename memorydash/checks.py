@@ -18,7 +18,7 @@ from memorydash import models
 from memorydash.errors import FolderGone, Refusal, storage_errors_as_refusals
 from memorydash.giving.notes import notes_part
 from memorydash.harnesses.registry import Home
-from memorydash.server.connections import connected_homes, current_offer
+from memorydash.server.connections import connected_homes, current_offer, installed_homes, rivals_of
 from memorydash.server.control import a_server
 from memorydash.server.state import prepare_state
 from memorydash.workspaces.workspace import find_workspace
@@ -78,18 +78,29 @@ def _machine() -> Findings:
 
 @examination("harness")
 def _harness() -> Findings:
-    if not (homes := connected_homes()):
-        if Home.of().harness.is_installed():
-            yield Error(_("The harness at %s is not connected.") % Home.of(), _("Run `memorydash connect`."))
-        else:
-            yield Warning(_("No harness was found."), _("Install DeepSeek Harness, then run `memorydash connect`."))
-    for home in homes:
-        if not home.harness.is_up_to_date(home.path, current_offer()):
-            yield Error(_("The plugin in %s is out of date or damaged.") % home, _("Run `memorydash connect`."))
-        else:
-            yield Info(_("The harness at %s is connected.") % home)
-        yield from (Warning(*problem) for problem in home.harness.problems(home.path))
-        yield from (Error(rival.warning, rival.removal) for rival in home.harness.rivals(home.path))
+    connected, installed = connected_homes(), installed_homes()
+    if not connected and not installed:
+        remedy = _("Install DeepSeek Harness, Claude Code or Codex, then run `memorydash connect`.")
+        yield Warning(_("No harness was found."), remedy)
+    for home in (home for home in installed if home not in connected):
+        message = _("%(name)s at %(home)s is not connected.") % {"name": home.harness.label, "home": home}
+        # Beside one that is connected, it may well be by choice.
+        yield Info(message) if connected else Error(message, _("Run `memorydash connect %s`.") % home.harness.name)
+    for home in connected:
+        try:
+            yield from _connection(home)
+        except Refusal as refusal:
+            yield Error(str(refusal), _("Mend that, then check again."))
+
+
+def _connection(home: Home) -> Findings:
+    if home.harness.is_up_to_date(home.path, current_offer()):
+        yield Info(_("%(name)s at %(home)s is connected.") % {"name": home.harness.label, "home": home})
+    else:
+        remedy = _("Run `memorydash connect %s`.") % home.harness.name
+        yield Error(_("The plugin in %s is out of date or damaged.") % home, remedy)
+    yield from (Warning(*problem) for problem in home.harness.problems(home.path))
+    yield from (Error(rival.warning, rival.removal) for rival in rivals_of(home))
 
 
 @examination("hubs")

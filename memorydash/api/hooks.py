@@ -22,7 +22,7 @@ from memorydash.server.process import this_server
 from memorydash.tools.registry import TOOLS
 from memorydash.tools.tool import LONGEST_NAME
 from memorydash.workspaces.caller import Caller
-from memorydash.workspaces.records import record_if_unknown
+from memorydash.workspaces.records import forget_if_unused, record_if_unknown
 from memorydash.workspaces.workspace import Actor
 
 type Body = dict[str, Any]
@@ -31,6 +31,12 @@ type Body = dict[str, Any]
 class Prompt(Caller):
     prompt: str = ""
     window: int | None = Field(None, ge=0, le=LARGEST_BUDGET)
+    first: bool = False
+    wait_ms: int | None = Field(None, ge=0, le=LARGEST_BUDGET)
+
+
+class TurnEnd(Caller):
+    last: bool = False
 
 
 class SessionStart(Prompt):
@@ -61,7 +67,8 @@ def session_start(body: Body) -> JsonResponse:
 
 def prompt(body: Body) -> JsonResponse:
     call = Prompt.parse(body)
-    return _given(recall_for_prompt(call.session(), call.prompt, call.window))
+    patience = None if call.wait_ms is None else call.wait_ms / 1000
+    return _given(recall_for_prompt(call.session(), call.prompt, call.window, first=call.first, patience=patience))
 
 
 def _given(memory: Memory) -> JsonResponse:
@@ -70,7 +77,11 @@ def _given(memory: Memory) -> JsonResponse:
 
 
 def turn_end(body: Body) -> JsonResponse:
-    outcome = end_turn(session := Caller.parse(body).session())
+    call = TurnEnd.parse(body)
+    session = call.session()
+    if call.last and not session.log_path:
+        forget_if_unused(session)
+    outcome = end_turn(session)
     if outcome.changed:
         index_soon(session.workspace)
     saved = outcome.saved
@@ -111,7 +122,7 @@ def hello(body: Body) -> JsonResponse:
     nonce, given = (value if isinstance(value := body.get(key), str) else "" for key in ("nonce", "proof"))
     if not secrets.compare_digest(given.encode(errors="replace"), this_server.address.proof("client", nonce).encode()):
         raise Refusal("The proof is wrong. Read server.json again.", 401)
-    if this_server.build and this_server.build != build_on_disk():
+    if this_server.build and body.get("any_build") is not True and this_server.build != build_on_disk():
         this_server.end(restart=True)
     if this_server.ending.is_set():
         raise Refusal("memorydash is restarting. Try again in a moment.", 503)

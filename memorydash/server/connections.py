@@ -1,13 +1,14 @@
 """Connects harnesses, and keeps what was installed in them up to date."""
 
 import logging
+from itertools import chain
 
 from django.core.exceptions import ValidationError
 
 from memorydash.errors import Refusal
 from memorydash.harnesses.protocol import Offer, Rival
-from memorydash.harnesses.registry import Home
-from memorydash.models import Connection
+from memorydash.harnesses.registry import HARNESSES, Home
+from memorydash.models import Connection, Workspace
 from memorydash.programs import SERVE
 from memorydash.tools.registry import TOOLS
 from memorydash.tools.skill import skill
@@ -39,6 +40,17 @@ def disconnect(home: Home) -> None:
 
 def connected_homes() -> list[Home]:
     return [home for home in known_homes() if home.harness.is_connected(home.path)]
+
+
+def installed_homes() -> list[Home]:
+    return [Home.of(name) for name, harness in HARNESSES.items() if harness.is_installed()]
+
+
+def rivals_of(home: Home, *more_projects: str) -> list[Rival]:
+    """In the home, and in each project that we know."""
+    projects = [*Workspace.objects.order_by("path").values_list("path", flat=True), *more_projects]
+    rivals = chain(home.harness.rivals(home.path), *map(home.harness.rivals_in_project, projects))
+    return list({(rival.name, rival.folder): rival for rival in rivals}.values())
 
 
 def refresh_plugins() -> None:

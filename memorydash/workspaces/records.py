@@ -53,6 +53,12 @@ def record_if_unknown(session: Session) -> None:
         record_session(session, log_size=session.log_path.stat().st_size if session.log_path else 0)
 
 
+def forget_if_unused(session: Session) -> None:
+    """Claude Code is briefed when it is opened, and may be closed again without a prompt."""
+    with if_database_allows():
+        models.Session.objects.filter(pk=session.id, log_size=0).delete()
+
+
 def add_workspace(path: str) -> models.Workspace:
     # File managers and shells put quotes around a copied path.
     path = os.path.expanduser(path.strip().strip("\"'"))

@@ -1,3 +1,4 @@
+import os
 import sys
 from typing import Any
 
@@ -5,24 +6,29 @@ from django.core.management.base import CommandParser
 
 from memorydash.harnesses.protocol import Rival
 from memorydash.harnesses.registry import Home
-from memorydash.management import base
+from memorydash.management import base, harnesses
 from memorydash.server import connections
 from memorydash.server.control import stop_other_build
 from memorydash.workspaces.configuration import stored_configuration
 
 
 class Command(base.Command):
-    help = "Add the plugin to the harness."
+    help = "Add the plugin to a harness, or to each that is installed."
 
     def add_arguments(self, parser: CommandParser) -> None:
-        base.add_home_option(parser)
+        harnesses.add_choice(parser)
         parser.add_argument("--carry-over", action="store_true", help="take over the old plugins' options")
 
-    def handle(self, *, dsh_home: Home, carry_over: bool, **_: Any) -> None:
-        connections.connect(dsh_home)
+    def handle(self, *, harness: str | None, dsh_home: Home | None, carry_over: bool, **_: Any) -> None:
+        harnesses.with_each(harnesses.chosen_homes(harness, dsh_home), lambda home: self._connect(home, carry_over))
+
+    def _connect(self, home: Home, carry_over: bool) -> None:
+        connections.connect(home)
         stop_other_build()
-        self.stdout.write(f"Connected the harness at {dsh_home}. Restart it if it is running.")
-        for plugin in dsh_home.harness.rivals(dsh_home.path):
+        self.stdout.write(f"Connected {home.harness.label} at {home}. Restart it if it is running.")
+        for problem, remedy in home.harness.problems(home.path):
+            self.stdout.write(f"  {problem} {remedy}")
+        for plugin in connections.rivals_of(home, os.getcwd()):
             self.stdout.write(f"{plugin.warning} {plugin.removal}")
             self._offer_options(plugin, agreed=carry_over)
 
