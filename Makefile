@@ -2,12 +2,14 @@ BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint constraints.txt
 export PYTHON
 
-.PHONY: run install test lint bench kills test-old-harness translations screenshots
+.PHONY: run install install-agents test lint bench kills test-old-harness translations screenshots
 
 run: .venv/installed
 	$(BIN)/memorydash serve --connect $(ARGS)
 
 install: .venv/installed
+
+install-agents: .venv/installed-agents
 
 test: .venv/installed-dev
 	$(BIN)/pytest --numprocesses=2 $(ARGS)
@@ -47,4 +49,8 @@ $(BIN)/python:
 
 .venv/installed-dev: .venv/installed
 	$(INSTALL) --editable '.[dev]'
+	@touch $@
+
+.venv/installed-agents: .venv/installed-dev
+	$(INSTALL) --editable '.[agents]'
 	@touch $@

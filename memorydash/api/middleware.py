@@ -19,7 +19,7 @@ logger = logging.getLogger(__name__)
 
 def answer_harness(get_response: Handler) -> Handler:
     def answer_or_pass_on(request: HttpRequest) -> HttpResponseBase:
-        if not request.path.startswith(("/hooks/", "/tools/", "/commands/")):
+        if not f"{request.path}/".startswith(("/hooks/", "/tools/", "/commands/", "/mcp/")):
             return get_response(request)
         try:
             with storage_errors_as_refusals():
@@ -38,6 +38,11 @@ def _answer(request: HttpRequest) -> HttpResponseBase:
     # The greeting proves knowledge of the token in its body, so that no stranger is sent the token.
     if not has_token(request) and (request.method, path) != ("POST", "/hooks/hello"):
         raise Refusal("Send the token from server.json as `Authorization: Bearer <token>`.", 401)
+    if path == "/mcp":
+        from memorydash.api import mcp  # 2 MB, which a server that serves only dsh never needs
+
+        this_server.last_request = time.monotonic()
+        return mcp.answer(request)
     try:
         route = resolve(path, urls.__name__)
     except Resolver404:

@@ -11,3 +11,5 @@ from memorydash.tools.tool import Tool
 TOOLS: dict[str, type[Tool]] = {
     tool.tool_name: tool for tool in (Load, Save, Status, ListCheckpoints, Search, CreateCheckpoint, Remember)
 }
+# For an MCP client that is no harness of ours, so that there is no session to save or to report on.
+WITHOUT_SESSION = [tool.tool_name for tool in (Search, Load, ListCheckpoints, Remember)]

@@ -12,6 +12,8 @@ from memorydash.workspaces.session import Session
 
 LONGEST_NAME = 400
 MOST_NAMED = 10
+KEPT_FOR_THE_TEXT = 2000  # bytes, beside a context in the same result
+CUT = "\nThe rest would not fit one tool result. Ask for less at a time."
 
 
 class Answer(NamedTuple):
@@ -26,6 +28,10 @@ class Tool(Arguments):
     @abstractmethod
     def answer(self, session: Session) -> Answer: ...
 
+    def answer_within(self, session: Session, most_bytes: int | None) -> Answer:
+        """A tool that gives a context keeps it within `most_bytes`."""
+        return self.answer(session)
+
     @classmethod
     def definition(cls) -> dict[str, object]:
         description = " ".join((cls.__doc__ or "").split())
@@ -38,6 +44,15 @@ class Tool(Arguments):
         if len(text.encode()) > session.home.harness.longest_tool_result and not context:
             return Answer("The result follows as a message of its own.", text)
         return Answer(text, context)
+
+    @classmethod
+    def call_for_one_result(cls, session: Session, arguments: Mapping[str, Any]) -> str:
+        """For MCP, which cannot add a message. The harness would cut a long result without a word to the model."""
+        longest = session.home.harness.longest_tool_result
+        text, context = cls.parse(arguments).answer_within(session, longest - KEPT_FOR_THE_TEXT)
+        data, room = escape(text).encode(), longest - len(context.encode()) - len(CUT) - 2
+        text = data.decode() if len(data) <= room else data[:room].decode(errors="ignore").rsplit("\n", 1)[0] + CUT
+        return f"{text}\n\n{context}" if context else text
 
 
 def some_of(names: Sequence[str], most: int = MOST_NAMED) -> str:

@@ -8,6 +8,7 @@ from pydantic import AfterValidator, Field
 from memorydash.arguments import Arguments
 from memorydash.harnesses.registry import DEFAULT, HARNESSES, Home
 from memorydash.workspaces.session import Session, find_session
+from memorydash.workspaces.workspace import find_workspace
 
 
 def _text(value: str) -> str:
@@ -47,3 +48,13 @@ class Caller(Arguments):
     def session(self) -> Session:
         home = self.home or (self.dsh_home if self.harness == DEFAULT.name else "")
         return find_session(self.session_id, self.cwd, Home.of(self.harness, home), self.hub)
+
+
+class Visitor(Caller):
+    """An MCP client, which has a workspace but no session that we know of."""
+
+    session_id: str = ""
+
+    def session(self) -> Session:
+        home = Home.of(self.harness, self.home)
+        return Session("", home, self.cwd, find_workspace(self.cwd, home, self.hub), None)
