@@ -1,7 +1,20 @@
 from django.urls import include, path, register_converter
 
 from memorydash.admin import site
-from memorydash.web import checkpoints, dialog, given, header, home, maps, notes, search, sign_in, sync, tab
+from memorydash.web import (
+    checkpoints,
+    connections,
+    dialog,
+    given,
+    header,
+    home,
+    maps,
+    notes,
+    search,
+    sign_in,
+    sync,
+    tab,
+)
 
 register_converter(tab.AddressConverter, "tab")
 
@@ -42,6 +55,9 @@ urlpatterns = [
     path("sign-in/", sign_in.redeem, name="sign-in"),
     path("health/", home.health, name="health"),
     path("connect/", home.connect, name="connect"),
+    path("harnesses/", connections.rows, name="harnesses"),
+    path("harnesses/connect/", connections.connect, name="connect-harness"),
+    path("harnesses/disconnect/", connections.disconnect, name="disconnect-harness"),
     path("workspaces/add/", home.add, name="add-workspace"),
     path("workspaces/<int:workspace>/import/", home.import_past, name="import"),
     path("<tab:address>/", include(TAB)),
