@@ -12,7 +12,7 @@ from memorydash.dialog.marks import Mark
 from memorydash.dialog.pairing import pair
 from memorydash.errors import Refusal
 from memorydash.harnesses.dsh import log as reader
-from memorydash.harnesses.dsh.lines import zstd
+from memorydash.harnesses.lines import zstd
 from tests.support.logs import Log
 from tests.support.project import pairs
 

@@ -5,7 +5,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from memoryhub import curate
 
-from memorydash.harnesses.dsh.events import LARGEST_DIALOG
+from memorydash.harnesses.reader import LARGEST_DIALOG
 from memorydash.hub.contents import LARGEST_FILE
 from memorydash.hub.document import Document, Exchange, parse, render
 from memorydash.hub.normalise import normalise

@@ -44,9 +44,14 @@ class Log:
     folders: list[str] = field(default_factory=list)  # those in which something was said, in order
     inherited: int = 0  # how many messages a fork copied from its parent
     compacted: int = 0  # how many of the first messages the model no longer sees
+    # A rewind removes no message, so that places in the log keep their meaning. By the position of each message
+    # that was taken back, how many messages there were by then.
+    rewound: dict[int, int] = field(default_factory=dict)
     title: str = ""
+    branch: str = ""  # the project's, if the harness reported it
     window: int = 0  # the model's context window in tokens, if the harness reported it
     last_input: int = 0  # the tokens of the last request
+    is_mid_turn: bool = False  # told only by a harness that does not report the end of every turn
     characters: int = 0
     size: int = 0  # of the file, in bytes
 

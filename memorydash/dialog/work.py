@@ -64,6 +64,10 @@ def approved(plan: str) -> str:
     return f"{APPROVED_PLAN}\n{quote_labels(plan.strip())}"
 
 
+def plan_refused(feedback: str) -> str:
+    return answered("Approve the plan?", f"Not yet. {feedback}")
+
+
 def quote_labels(text: str) -> str:
     """So that a model's own text cannot pass for the person's decision, or for work that was done."""
     return LABEL.sub(r"\\\g<0>", storable(text))

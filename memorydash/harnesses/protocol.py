@@ -47,7 +47,8 @@ class Harness(Protocol):
     name: str  # in requests, in the database, and in the names of saved files
     label: str  # as people know it
     longest_tool_result: int  # in bytes; the harness cuts a longer one
-    shell_variable: str  # set in the shell that it gives a model
+    shell_variable: str  # holds the session's id in the shell that it gives a model
+    reports_every_turn: bool  # its end, even after an interrupt or an error
 
     def default_home(self) -> str: ...
 

@@ -4,7 +4,7 @@ import json
 import time
 from pathlib import Path
 
-from memorydash.harnesses.dsh.lines import zstd
+from memorydash.harnesses.lines import zstd
 from memorydash.hub.naming import escape_id
 
 

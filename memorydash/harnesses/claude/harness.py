@@ -8,6 +8,7 @@ class Claude:
     label = "Claude Code"
     longest_tool_result = 48_000
     shell_variable = "CLAUDE_CODE_SESSION_ID"
+    reports_every_turn = False
 
     default_home = staticmethod(homes.default_home)
     is_installed = staticmethod(homes.is_installed)

@@ -8,6 +8,7 @@ class Codex:
     label = "Codex"
     longest_tool_result = 36_000
     shell_variable = "CODEX_THREAD_ID"
+    reports_every_turn = False
 
     default_home = staticmethod(homes.default_home)
     is_installed = staticmethod(homes.is_installed)

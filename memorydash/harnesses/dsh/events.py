@@ -1,23 +1,20 @@
 """Turns the events of a dsh log into messages."""
 
 import json
+import re
 from bisect import bisect_right
 from contextlib import suppress
-from dataclasses import dataclass, field, replace
-from typing import Any
+from dataclasses import dataclass, field
+from typing import Any, override
 
-from memorydash.dialog.messages import Header, Log, Message
-from memorydash.dialog.work import Work
-from memorydash.harnesses.dsh.lines import Unreadable
+from memorydash.dialog.messages import Header
 from memorydash.harnesses.dsh.tasks import task_of
 from memorydash.harnesses.dsh.tool_calls import Call, read_answers, read_call, read_result, read_todos
+from memorydash.harnesses.lines import Unreadable
+from memorydash.harnesses.reader import WRONG_SHAPE, Reader, dated, text_of
 
 NEWEST_FORMAT = 4
 FIRST_FORMAT_WITH_MEMORY = 3  # upgrading from an older one fails on a message of ours
-LARGEST_DIALOG = 64 * 1024**2
-LAST_MOMENT = 250e9  # seconds; later ones have no date
-# What looking into a value of the wrong shape raises.
-WRONG_SHAPE = (ValueError, LookupError, TypeError, AttributeError, OverflowError, RecursionError)
 
 
 def header_of(row: dict[str, Any]) -> Header:
@@ -36,16 +33,19 @@ def header_of(row: dict[str, Any]) -> Header:
 
 
 @dataclass
-class EventReader:
-    log: Log
+class EventReader(Reader):
+    NOT_DIALOG = re.compile(rb'\{"type": ?"(?!user/message|assistant/message|session")')
+
     calls: dict[str, Call] = field(default_factory=dict)  # those that have no result yet, by id
     numbers: list[int] = field(default_factory=list)  # of each message's event
 
-    def copy(self) -> "EventReader":
-        log = replace(self.log, messages=self.log.messages.copy(), folders=self.log.folders.copy())
-        return EventReader(log, self.calls.copy(), self.numbers.copy())
+    @override
+    def take(self, record: dict[str, Any]) -> None:
+        self._take_event(record)
+        if added := len(self.log.messages) - len(self.numbers):
+            self.numbers += [int(record.get("seq") or 0)] * added
 
-    def take(self, event: dict[str, Any]) -> None:
+    def _take_event(self, event: dict[str, Any]) -> None:
         log = self.log
         data: Any = event.get("data")
         operation: Any = event.get("surfaceOp")
@@ -59,7 +59,13 @@ class EventReader:
                     parts = ("inputTokens", "cacheReadTokens", "cacheWriteTokens")
                     log.last_input = sum(int(usage.get(part) or 0) for part in parts)
                 model, cut = data["message"].get("source", {}).get("model"), bool(data.get("interrupted"))
-                self._add(event, from_user=False, text=_text(data["message"]), model=model, interrupted=cut)
+                self.add(
+                    _time(event),
+                    from_user=False,
+                    text=text_of(data["message"]["content"]),
+                    model=model,
+                    interrupted=cut,
+                )
             case "tool/call" | "tool/result" | "todo/write" | "request/context" | "session/title" as kind:
                 with suppress(*WRONG_SHAPE):  # which costs a detail, not the save
                     self._take_detail(event, kind, data)
@@ -72,13 +78,13 @@ class EventReader:
         source = data.get("source", {})
         if source.get("kind") == "user":
             attachments = tuple(_attachment(b) for b in data["content"] if b["type"] in ("image", "file"))
-            self._add(event, from_user=True, text=_text(data), attachments=attachments)
+            self.add(_time(event), from_user=True, text=text_of(data["content"]), attachments=attachments)
         elif source.get("kind") in ("goal", "schedule"):
-            self._add(event, from_user=True, text=task_of(source, _text(data)), is_talk=False)
+            self.add(_time(event), from_user=True, text=task_of(source, text_of(data["content"])), is_talk=False)
         elif source.get("kind") == "user-question-reply":
             with suppress(*WRONG_SHAPE):
-                reply = json.loads(_text(data))
-                self._add_to_answer(event, read_answers(reply["questions"], reply["answers"]))
+                reply = json.loads(text_of(data["content"]))
+                self.add_to_answer(_time(event), read_answers(reply["questions"], reply["answers"]))
 
     def _take_detail(self, event: dict[str, Any], kind: str, data: dict[str, Any]) -> None:
         if kind == "request/context":
@@ -87,7 +93,7 @@ class EventReader:
             # The fallback is the first prompt cut short, perhaps in the middle of a secret.
             self.log.title = "" if data.get("source", {}).get("kind") == "fallback" else str(data["title"])
         elif kind == "todo/write":
-            self._add_to_answer(event, read_todos(data))
+            self.add_to_answer(_time(event), read_todos(data))
         elif kind == "tool/call":
             if call := read_call(data):
                 self.calls[data["callId"]] = call
@@ -95,27 +101,7 @@ class EventReader:
             message = data["message"]
             result = message if "toolCallId" in message else message["content"][0]  # format v3 has it in a block
             if call := self.calls.pop(result["toolCallId"], None):
-                self._add_to_answer(event, read_result(call, result, self.log.cwd))
-
-    def _add_to_answer(self, event: dict[str, Any], what: str | Work) -> None:
-        text, work = (what, None) if isinstance(what, str) else ("", what if what != Work() else None)
-        self._add(event, from_user=False, text=text, work=work, is_talk=False)
-
-    def _add(self, event: dict[str, Any], **fields: Any) -> None:
-        log = self.log
-        message = Message(time=_seconds(event.get("time")), cwd=log.cwd, **fields)
-        if message.text.strip() or message.attachments or message.work:
-            self.numbers.append(int(event.get("seq") or 0))
-            log.messages.append(message)
-            if log.cwd not in log.folders:
-                log.folders.append(log.cwd)
-            log.characters += len(message.text) + 200
-            if log.characters > LARGEST_DIALOG:
-                raise Unreadable("its dialog is over 64 million characters")
-
-
-def _text(message: dict[str, Any]) -> str:
-    return "\n".join(block["text"] for block in message["content"] if block["type"] == "text" and block["text"])
+                self.add_to_answer(_time(event), read_result(call, result, self.log.cwd))
 
 
 def _attachment(block: dict[str, Any]) -> str:
@@ -123,8 +109,9 @@ def _attachment(block: dict[str, Any]) -> str:
     return f"[{block['type']}: {str(name)[:200]}]" if name else f"[{block['type']}]"
 
 
+def _time(event: dict[str, Any]) -> float:
+    return _seconds(event.get("time"))
+
+
 def _seconds(milliseconds: Any) -> float:
-    seconds = float(milliseconds or 0) / 1000
-    if not 0 <= seconds < LAST_MOMENT:
-        raise ValueError(milliseconds)
-    return seconds
+    return dated(float(milliseconds or 0) / 1000)

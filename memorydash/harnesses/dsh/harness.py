@@ -8,6 +8,7 @@ class Dsh:
     label = "DeepSeek Harness"
     longest_tool_result = 48_000
     shell_variable = "DSH_SESSION_ID"
+    reports_every_turn = True
 
     default_home = staticmethod(homes.default_home)
     is_installed = staticmethod(homes.is_installed)

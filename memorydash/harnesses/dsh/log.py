@@ -1,87 +1,21 @@
-"""Reads what was said from a session's log: of a log that has grown, only the new part."""
+"""Reads what was said from a dsh log."""
 
-import json
-import os
-from collections.abc import Iterator
-from contextlib import contextmanager
-from dataclasses import dataclass
 from pathlib import Path
-from typing import BinaryIO
 
-from django.utils.translation import gettext as _
-
-from memorydash.caching import Cache
 from memorydash.dialog.messages import Header, Log
-from memorydash.errors import Refusal
-from memorydash.files import Stamp, stamp
-from memorydash.harnesses.dsh.events import WRONG_SHAPE, EventReader, header_of
-from memorydash.harnesses.dsh.lines import NewLines, Position, Unreadable, first_line
-
-CACHED_CHARACTERS = 1_000_000  # a larger log counts as a quarter of this, so that it is still kept
-
-
-@dataclass(frozen=True)
-class _Progress:
-    """A log as far as it has been read."""
-
-    reader: EventReader
-    position: Position
-    stamp: Stamp | None
-    ends: bytes  # to tell a log that grew from one that was rewritten
-
-
-_logs: Cache[Path, _Progress] = Cache(
-    CACHED_CHARACTERS,
-    lambda read: min(read.reader.log.characters + len(read.position.rest) + 2000, CACHED_CHARACTERS // 4),
-)
+from memorydash.harnesses.dsh.events import EventReader, header_of
+from memorydash.harnesses.logs import first_record, opened, read_with
 
 
 def read_header(path: Path) -> Header:
-    with _opened(path) as file:
-        return header_of(json.loads(first_line(file, packed=path.suffix == ".zstd")))
+    with opened(path) as file:
+        return header_of(first_record(file))
 
 
 def read_log(path: Path, size: int | None = None) -> Log:
-    if size is not None:
-        return _read_on(path, None, None, size).reader.log
-    now = stamp(path)
-    return _logs.get(path, lambda known: known.stamp == now, lambda known: _read_on(path, known, now)).reader.log
+    return read_with(_start, path, size)
 
 
-def _read_on(path: Path, known: _Progress | None, now: Stamp | None, size: int | None = None) -> _Progress:
-    with _opened(path) as file:
-        if known and _only_grew(known, now, file):
-            reader, position = known.reader.copy(), known.position
-        else:
-            header = read_header(path)
-            reader, position = EventReader(Log(header, header.cwd)), Position()
-        lines = NewLines(file, position, packed=path.suffix == ".zstd", stop=size)
-        for line in lines:
-            reader.take(json.loads(line))
-        reader.log.size = now[1] if now else 0
-        return _Progress(reader, lines.end, now, _ends(file, lines.end.offset))
-
-
-@contextmanager
-def _opened(path: Path) -> Iterator[BinaryIO]:
-    message = _("The log %(path)s cannot be read: %(cause)s. What was saved earlier is kept.")
-    try:
-        with path.open("rb") as file:
-            yield file
-    except Unreadable as error:
-        raise Refusal(message % {"path": path, "cause": error}, 422) from error
-    except WRONG_SHAPE as error:
-        raise Refusal(message % {"path": path, "cause": "it has a corrupt line"}, 422) from error
-
-
-def _only_grew(known: _Progress, now: Stamp | None, file: BinaryIO) -> bool:
-    if not now or not known.stamp or not known.position.offset:
-        return False
-    # A stamp from the last instant matches nothing, though the log may be just as it was.
-    is_longer_or_same = now[1] > known.stamp[1] or now[:3] == known.stamp[:3]
-    return now[0] == known.stamp[0] and is_longer_or_same and _ends(file, known.position.offset) == known.ends
-
-
-def _ends(file: BinaryIO, offset: int) -> bytes:
-    size = min(offset, 512)
-    return os.pread(file.fileno(), size, 0) + os.pread(file.fileno(), size, offset - size)
+def _start(path: Path) -> EventReader:
+    header = read_header(path)
+    return EventReader(Log(header, header.cwd))

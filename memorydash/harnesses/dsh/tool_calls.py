@@ -6,7 +6,7 @@ import re
 from typing import Any, NamedTuple
 
 from memorydash.dialog.commands import work_of_command
-from memorydash.dialog.work import Work, answered, approved
+from memorydash.dialog.work import Work, answered, approved, plan_refused
 
 SHELLS, EDITORS = ("bash", "pwsh"), ("edit", "write", "str_replace_editor")
 KEPT_ARGUMENTS = ("command", "file_path", "path", "questions", "plan")
@@ -42,9 +42,7 @@ def read_result(call: Call, result: dict[str, Any], cwd: str) -> str | Work:
         return "" if is_error else read_answers(arguments["questions"], json.loads(text)["answers"])
     if text.startswith("Plan approved") and not is_error:
         return approved(arguments["plan"])
-    return (
-        answered("Approve the plan?", f"Not yet. {text.partition(PLAN_FEEDBACK)[2]}") if PLAN_FEEDBACK in text else ""
-    )
+    return plan_refused(text.partition(PLAN_FEEDBACK)[2]) if PLAN_FEEDBACK in text else ""
 
 
 def read_answers(questions: list[dict[str, Any]], answers: list[dict[str, Any]]) -> str:

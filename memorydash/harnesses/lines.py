@@ -17,8 +17,6 @@ else:
 LARGEST_LOG = 1024**3
 LONGEST_LINE = 64 * 1024**2
 CHUNK = 1024**2
-# Events that hold no dialog, and so may be any size.
-NOT_DIALOG = re.compile(rb'\{"type": ?"(?!user/message|assistant/message|session")')
 
 
 class Unreadable(Exception):
@@ -35,8 +33,9 @@ class Position:
 class NewLines:
     """Iterate once; `end` is then where the next read starts."""
 
-    def __init__(self, file: BinaryIO, start: Position, *, packed: bool, stop: int | None = None) -> None:
-        self.file, self.start, self.packed = file, start, packed
+    def __init__(self, file: BinaryIO, start: Position, not_dialog: re.Pattern[bytes], stop: int | None = None) -> None:
+        self.file, self.start, self.packed = file, start, _is_packed(file)
+        self.not_dialog = not_dialog  # how a line starts that is passed over if it is too long
         self.stop = sys.maxsize if stop is None else stop  # the offset beyond which nothing is read
         self.end = start
 
@@ -55,7 +54,7 @@ class NewLines:
                 yield from filter(bytes.strip, [bytes(rest), *others[:-1]])
                 rest, passing = bytearray(others[-1]), False
             elif len(rest) > LONGEST_LINE:
-                if not NOT_DIALOG.match(rest):
+                if not self.not_dialog.match(rest):
                     raise Unreadable("it has a message of over 64 MiB")
                 rest, passing = bytearray(), True
         if _is_whole(rest):
@@ -89,11 +88,15 @@ class NewLines:
         return size
 
 
-def first_line(file: BinaryIO, *, packed: bool) -> bytes:
+def first_line(file: BinaryIO) -> bytes:
     try:
-        return (zstd.ZstdFile(file) if packed else file).readline(CHUNK)
+        return (zstd.ZstdFile(file) if _is_packed(file) else file).readline(CHUNK)
     except (zstd.ZstdError, EOFError) as error:
         raise Unreadable("its header is corrupt") from error
+
+
+def _is_packed(file: BinaryIO) -> bool:
+    return file.name.endswith(".zstd")
 
 
 def _is_whole(line: bytearray) -> bool:
