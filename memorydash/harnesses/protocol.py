@@ -52,7 +52,8 @@ class Harness(Protocol):
     label: str  # as people know it
     longest_tool_result: int  # in bytes; the harness cuts a longer one
     longest_memory: int | None  # in UTF-16 characters; the harness would set a longer message from a hook aside
-    shell_variable: str  # set in the shell that it gives a model
+    shell_variable: str  # holds the session's id in the shell that it gives a model
+    reports_every_turn: bool  # its end, even after an interrupt or an error
 
     def default_home(self) -> str: ...
 

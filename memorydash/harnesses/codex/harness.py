@@ -10,6 +10,7 @@ class Codex:
     longest_tool_result = 36_000
     longest_memory: int | None = None
     shell_variable = "CODEX_THREAD_ID"
+    reports_every_turn = False
 
     default_home = staticmethod(homes.default_home)
     is_installed = staticmethod(homes.is_installed)

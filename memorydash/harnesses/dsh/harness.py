@@ -10,6 +10,7 @@ class Dsh:
     longest_tool_result = 48_000
     longest_memory: int | None = None
     shell_variable = "DSH_SESSION_ID"
+    reports_every_turn = True
 
     default_home = staticmethod(homes.default_home)
     is_installed = staticmethod(homes.is_installed)
