@@ -1,5 +1,6 @@
 """Makes memory fit what a harness will carry, which is counted in characters or bytes rather than tokens."""
 
+import json
 from collections.abc import Callable
 
 from memorydash.giving.frame import Memory
@@ -13,7 +14,8 @@ def characters(text: str) -> int:
 
 
 def in_bytes(text: str) -> int:
-    return len(text.encode())
+    """Within JSON, which is how Codex shows a tool's result to the model."""
+    return len(json.dumps(text, ensure_ascii=False).encode())
 
 
 def fitted(

@@ -1,6 +1,7 @@
 """What a session is given before its first request, and again after compaction."""
 
 from collections.abc import Collection, Iterator
+from contextlib import suppress
 from functools import partial
 
 from django.utils import translation
@@ -26,6 +27,7 @@ NO_HUB_HINT = "This project has no hub, so its sessions are not saved. The user 
 # In quarter tokens. The handoff has a tenth of the budget, within these bounds.
 SHORTEST_HANDOFF, LONGEST_HANDOFF = 200 * QUARTERS, 550 * QUARTERS
 KEPT_FOR_THE_LIST = 150 * QUARTERS
+LONGEST_PROMPT = 40_000  # characters, as the plugins send
 
 
 def start_session(
@@ -42,6 +44,13 @@ def start_session(
     memory = at_start(listener, prompt, budget, seen)
     index_soon(workspace)
     return with_receipt(session, reason, memory, prompt)
+
+
+def last_prompt(session: Session) -> str:
+    """For a harness that reports a compaction without the prompt that it was working on."""
+    with suppress(Refusal, OSError):
+        return next((m.text[:LONGEST_PROMPT] for m in reversed(session.read_log().messages) if m.from_user), "")
+    return ""
 
 
 def preview(workspace: Workspace, prompt: str = "", budget: int | None = None, window: int = 0) -> Memory:
