@@ -11,7 +11,7 @@ from memorydash.errors import Refusal
 from memorydash.giving.frame import Memory
 from memorydash.giving.indexing import index_soon
 from memorydash.giving.later import recall_for_prompt
-from memorydash.giving.start import start_session
+from memorydash.giving.start import last_prompt, start_session
 from memorydash.models import LARGEST_BUDGET
 from memorydash.saving.catch_up import end_turn
 from memorydash.saving.save import save
@@ -42,6 +42,7 @@ class TurnEnd(Caller):
 class SessionStart(Prompt):
     reason: Literal["startup", "compact", "resume"] = "startup"
     subagent: bool = False
+    use_last_prompt: bool = False
     budget: int | None = Field(None, ge=0, le=LARGEST_BUDGET)
 
 
@@ -59,9 +60,9 @@ class ToolCall(Caller):
 
 def session_start(body: Body) -> JsonResponse:
     call = SessionStart.parse(body)
-    memory = start_session(
-        call.session(), call.prompt, call.reason, subagent=call.subagent, budget=call.budget, window=call.window
-    )
+    session = call.session()
+    prompt = last_prompt(session) if call.use_last_prompt else call.prompt
+    memory = start_session(session, prompt, call.reason, subagent=call.subagent, budget=call.budget, window=call.window)
     return _given(memory)
 
 

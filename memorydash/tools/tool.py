@@ -8,6 +8,7 @@ from pydantic import ConfigDict
 
 from memorydash.arguments import Arguments
 from memorydash.giving.escaping import escape
+from memorydash.giving.fitting import in_bytes
 from memorydash.workspaces.session import Session
 
 LONGEST_NAME = 400
@@ -50,8 +51,9 @@ class Tool(Arguments):
         """For MCP, which cannot add a message. The harness would cut a long result without a word to the model."""
         longest = session.home.harness.longest_tool_result
         text, context = cls.parse(arguments).answer_within(session, longest - KEPT_FOR_THE_TEXT)
-        data, room = escape(text).encode(), longest - len(context.encode()) - len(CUT) - 2
-        text = data.decode() if len(data) <= room else data[:room].decode(errors="ignore").rsplit("\n", 1)[0] + CUT
+        text, room = escape(text), longest - in_bytes(context)
+        while (size := in_bytes(text)) > room:
+            text = text[: len(text) * room // size - 2 * len(CUT)].rsplit("\n", 1)[0] + CUT
         return f"{text}\n\n{context}" if context else text
 
 

@@ -8,7 +8,7 @@ from .quick_json import Json, dumps, loads, read
 from .server import make_folder, reach
 
 # How long the harness is kept waiting, in seconds. Codex allows a session's end three.
-AT_LAUNCH, AT_FIRST_PROMPT, LATER, AT_SESSION_END = 4.8, 3.0, 0.85, 2.5
+AT_LAUNCH, AT_FIRST_PROMPT, LATER, AT_SESSION_END = 4.0, 3.0, 0.85, 2.5
 FOR_THE_ANSWER = 0.05  # to travel back
 PROMPT_ENDS = 20_000
 REASONS = {"startup": "startup", "clear": "startup", "resume": "resume", "compact": "compact"}
@@ -67,7 +67,10 @@ class Hook:
             return ""
         owed = self._owed()
         self._owe(owed if reason == "resume" and owed else reason)
-        answer = self._ask("/hooks/session-start", {"reason": reason}, LATER if reason == "compact" else AT_LAUNCH)
+        if reason == "compact":  # perhaps in the middle of a turn
+            answer = self._ask("/hooks/session-start", {"reason": reason, "use_last_prompt": True}, LATER)
+        else:
+            answer = self._ask("/hooks/session-start", {"reason": reason}, AT_LAUNCH)
         self._owe({"startup": FIRST_PROMPT, "resume": owed}.get(reason, ""))
         return str(answer.get("text", ""))
 
@@ -102,9 +105,11 @@ class Hook:
     def _ask(self, path: str, body: Json, patience: float) -> Json:
         """A refusal is an answer too, with nothing in it: asking again would not help."""
         deadline = self.began + patience
-        server = reach(self.manifest, deadline, any_build=self.name != "SessionStart")
+        # A save has its note to fall back on, so only a server that answers is worth waiting for.
+        found_by = self.began + LATER if path == "/hooks/turn-end" else deadline
+        server = reach(self.manifest, found_by, any_build=patience != AT_LAUNCH)
         wait_ms = max(int(1000 * (deadline - time.monotonic() - FOR_THE_ANSWER)), 0)
-        return server.call(path, {**self.caller, **body, "wait_ms": wait_ms}, deadline)[1]
+        return server.call(path, {**self.caller, **body, "wait_ms": wait_ms}, deadline)
 
     def _owed(self) -> str:
         try:

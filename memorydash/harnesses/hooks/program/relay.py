@@ -15,7 +15,7 @@ from .quick_json import Json, dumps, loads, read
 from .server import reach
 
 VERSIONS = ("2025-11-25", "2025-06-18", "2025-03-26")
-LONGEST_CALL = 300
+LONGEST_START, LONGEST_CALL = 10, 300  # seconds
 PARSE_ERROR, NO_SUCH_METHOD, INVALID_PARAMS = -32700, -32601, -32602
 _writing = threading.Lock()
 
@@ -66,9 +66,9 @@ def _take_caller(manifest: Json, folder: str, params: Json) -> Json:
 
 
 def _call(manifest: Json, caller: Json, message: Json) -> Json:
-    deadline = time.monotonic() + LONGEST_CALL
     try:
-        answer = reach(manifest, deadline).call(f"/mcp?{urlencode(caller)}", message, deadline)[1]
+        server = reach(manifest, time.monotonic() + LONGEST_START)
+        answer = server.call(f"/mcp?{urlencode(caller)}", message, time.monotonic() + LONGEST_CALL)
     except (OSError, ValueError) as error:
         answer = {"error": f"memorydash cannot be reached: {error}. Tell the user to run `memorydash doctor`."}
     if "jsonrpc" in answer:

@@ -12,7 +12,7 @@ if TYPE_CHECKING:
     from subprocess import Popen
 
 POLL = 0.015
-LONGEST_GREETING = 5
+LONGEST_GREETING = 1.5
 
 
 class Server:
@@ -21,7 +21,7 @@ class Server:
     def __init__(self, url: str, token: str) -> None:
         self.url, self._token = url, token
 
-    def call(self, path: str, body: Json, deadline: float) -> tuple[int, Json]:
+    def call(self, path: str, body: Json, deadline: float) -> Json:
         return self._post(path, body, deadline, f"Authorization: Bearer {self._token}\r\n")
 
     def proves_itself(self, deadline: float, *, any_build: bool) -> bool:
@@ -31,12 +31,12 @@ class Server:
             return hmac_digest(self._token.encode(), f"{role} {nonce} {self.url}".encode(), "sha256").hex()
 
         greeting = {"nonce": nonce, "proof": proof("client"), "any_build": any_build}
-        return self._post("/hooks/hello", greeting, deadline)[1].get("proof") == proof("server")
+        return self._post("/hooks/hello", greeting, deadline).get("proof") == proof("server")
 
-    def _post(self, path: str, body: Json, deadline: float, headers: str = "") -> tuple[int, Json]:
+    def _post(self, path: str, body: Json, deadline: float, headers: str = "") -> Json:
         host, data = self.url.removeprefix("http://"), dumps(body)
         headers += f"Host: {host}\r\nContent-Type: application/json\r\nContent-Length: {len(data)}\r\n"
-        connection, chunks = _socket.socket(), [b""]
+        connection, chunks = _socket.socket(), []
         try:
             connection.settimeout(_time_left(deadline))
             # As bytes, since a host name in text would import the IDNA codec.
@@ -49,13 +49,12 @@ class Server:
                     break
         finally:
             connection.close()
-        head, _, answer = b"".join(chunks).partition(b"\r\n\r\n")
-        return int(head[9:12]), loads(answer)
+        return loads(b"".join(chunks).partition(b"\r\n\r\n")[2])
 
 
 def reach(manifest: Json, deadline: float, *, any_build: bool = False) -> Server:
     """`any_build` spares the server from looking whether it was upgraded, which takes milliseconds."""
-    deadline, child = min(deadline, time.monotonic() + LONGEST_GREETING), None
+    child = None
     while not (server := _find(manifest["state"], deadline, any_build)):
         _time_left(deadline)
         # Status 0 means that another server won the race, and is about to answer.
@@ -73,6 +72,7 @@ def _find(state: str, deadline: float, any_build: bool) -> Server | None:
         address = read(f"{state}/server.json")
         os.kill(address["pid"], 0)
         server = Server(address["url"], address["token"])
+        deadline = min(deadline, time.monotonic() + LONGEST_GREETING)
         return server if server.proves_itself(deadline, any_build=any_build) else None
     except (OSError, ValueError, KeyError, TypeError):
         return None
