@@ -11,6 +11,8 @@ import platformdirs
 
 from tests.support.server import Server
 
+THE_USERS = ("MH_", "GIT_", "XDG_", "CLAUDE", "CODEX", "ANTHROPIC_", "OPENAI_")
+
 
 @contextmanager
 def sandbox() -> Iterator[Server]:
@@ -18,7 +20,7 @@ def sandbox() -> Iterator[Server]:
         folder = Path(name).resolve()
         (folder / "home").mkdir()
         (folder / "home/.gitconfig").write_text("[user]\nname = Benchmark\nemail = benchmark@example.invalid\n")
-        env = {key: value for key, value in os.environ.items() if not key.startswith(("MH_", "GIT_", "XDG_"))}
+        env = {key: value for key, value in os.environ.items() if not key.startswith(THE_USERS)}
         env |= {"XDG_CACHE_HOME": str(platformdirs.user_cache_path()), "HOME": str(folder / "home")}
         env.pop("PYTHONDONTWRITEBYTECODE", None)
         with patch.dict(os.environ, env, clear=True), closing(Server(folder)) as server:
