@@ -68,7 +68,9 @@ def main() -> None:
             text = hooks.start(f"first-{number}") + hooks.prompt(question["prompt"], f"first-{number}")
             trials.append((question, Given(text, tokens(text), 0, 0)))
         print(f"Found at the first prompt, within Claude Code's limits: {scores(trials)['Found']}")
-        print(f"The server holds {resident(server)}.")
+        before = resident(server)
+        assert server.post("/mcp", {"jsonrpc": "2.0", "id": 1, "method": "tools/list"})[0] == 200
+        print(f"The server holds {before}, and {resident(server)} once MCP has been used.")
 
 
 if __name__ == "__main__":

@@ -1,5 +1,6 @@
 """The program that Claude Code and Codex run at each event."""
 
+import hmac
 import json
 import os
 import signal
@@ -12,6 +13,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from memorydash.harnesses.hooks.program import quick_json
+from memorydash.harnesses.hooks.program.server import hmac_sha256
 from tests.support.hooks import Hooks
 from tests.support.server import eventually
 
@@ -36,6 +38,11 @@ def hooks(stopped_server):
 def test_its_json_agrees_with_the_standard_modules(value):
     assert json.loads(quick_json.dumps(value)) == value
     assert quick_json.loads(json.dumps(value, ensure_ascii=False, indent=1).encode()) == value
+
+
+@given(st.binary(max_size=100), st.binary())
+def test_its_hmac_agrees_with_the_standard_modules(key, message):
+    assert hmac_sha256(key, message) == hmac.new(key, message, "sha256").hexdigest()
 
 
 def test_a_prompt_imports_none_of_the_slow_modules(hooks):
@@ -65,6 +72,13 @@ def test_the_first_prompt_is_recalled_for_though_later_ones_are_not(hooks):
     hooks.start("b")
     hooks.prompt("hey", "b")
     assert ["7719" in hooks.prompt(QUESTION, session) for session in "ab"] == [True, False]
+
+
+def test_a_subagent_is_given_the_notes_alone(hooks):
+    hooks.project.note("MEMORY.md", "Use tabs.")
+    hooks.start()
+    memory = hooks.fire("SubagentStart")
+    assert ("Use tabs." in memory, "Briefing:" in memory) == (True, False)
 
 
 def test_a_start_that_failed_is_made_up_at_the_next_prompt(hooks):

@@ -1,6 +1,6 @@
 """Passes one of the harness's events to memorydash, and prints the memory that comes back."""
 
-import os
+import posix
 import sys
 import time
 
@@ -12,7 +12,7 @@ AT_LAUNCH, AT_FIRST_PROMPT, LATER, AT_SESSION_END = 4.0, 3.0, 0.85, 2.5
 FOR_THE_ANSWER = 0.05  # to travel back
 PROMPT_ENDS = 20_000
 REASONS = {"startup": "startup", "clear": "startup", "resume": "resume", "compact": "compact"}
-CALLER = "memorydash_caller"  # an argument that is added to a tool call, and that the relay takes out again
+SESSION = "memorydash_session"  # an argument that is added to a tool call, and that the relay takes out again
 FIRST_PROMPT = "first prompt"
 
 
@@ -26,7 +26,7 @@ def main(manifest_path: str) -> None:
     except Exception as error:
         print(f"memorydash: {error}. Run `memorydash doctor`.", file=sys.stderr, flush=True)
     finally:
-        os._exit(0)
+        posix._exit(0)
 
 
 class Hook:
@@ -38,7 +38,7 @@ class Hook:
             "cwd": event["cwd"],
             "harness": manifest["harness"],
             "home": manifest["home"],
-            "hub": os.environ.get("MH_HUB", ""),
+            "hub": posix.environ.get(b"MH_HUB", b"").decode(errors="replace"),
         }
         # Says what the session is still owed: a start that failed, by its reason, or the recall for its first prompt.
         self.owed_file = f"{manifest['state']}/owed/{event['session_id'].encode().hex()[:200]}.json"
@@ -47,7 +47,7 @@ class Hook:
         text = ""
         match self.name:
             case "PreToolUse":  # Claude Code does not tell an MCP server which session calls
-                return {"updatedInput": {**self.event["tool_input"], CALLER: self.caller}}
+                return {"updatedInput": {**self.event["tool_input"], SESSION: self.event["session_id"]}}
             case "SessionStart":
                 text = self._session_start()
             case "SubagentStart":
@@ -94,7 +94,7 @@ class Hook:
         """The note outlives a harness or a server that dies first; the server then makes the save up."""
         if not self.event.get("transcript_path"):  # the harness keeps no log of this session
             return
-        note = f"{self.manifest['state']}/missed/{os.urandom(16).hex()}.json"
+        note = f"{self.manifest['state']}/missed/{posix.urandom(16).hex()}.json"
         try:
             _write(note, self.caller)
         finally:
@@ -129,14 +129,14 @@ def _whole_characters(text: str) -> str:
 
 
 def _write(path: str, value: Json) -> None:
-    make_folder(os.path.dirname(os.path.dirname(path)))
-    make_folder(os.path.dirname(path))
+    for levels in (2, 1):  # the state folder too must be made private
+        make_folder(path.rsplit("/", levels)[0])
     with open(path, "wb") as file:
         file.write(dumps(value))
 
 
 def _remove(path: str) -> None:
     try:  # noqa: SIM105 (contextlib is slow to import)
-        os.unlink(path)
+        posix.unlink(path)
     except FileNotFoundError:
         pass

@@ -10,7 +10,7 @@ import threading
 import time
 from urllib.parse import urlencode
 
-from .hook import CALLER
+from .hook import SESSION
 from .quick_json import Json, dumps, loads, read
 from .server import reach
 
@@ -58,8 +58,8 @@ def _take_caller(manifest: Json, folder: str, params: Json) -> Json:
     caller = {"cwd": folder, "hub": os.environ.get("MH_HUB", "")}
     caller |= {key: manifest[key] for key in ("harness", "home") if key in manifest}
     match manifest.get("harness"), params:
-        case "claude", {"arguments": dict(arguments)} if isinstance(arguments.get(CALLER), dict):
-            return caller | dict(arguments.pop(CALLER))
+        case "claude", {"arguments": dict(arguments)} if SESSION in arguments:
+            return caller | {"session_id": arguments.pop(SESSION)}
         case "codex", {"_meta": {"threadId": str(thread)}}:
             return caller | {"session_id": thread}
     return caller

@@ -1,11 +1,15 @@
 """Finds the memorydash server, starts it when none runs, and calls it."""
 
 import _socket
-import os
+import posix
 import time
-from _hashlib import hmac_digest
 
 from .quick_json import Json, dumps, loads, read
+
+try:
+    from _sha2 import sha256  # type: ignore[import-not-found]
+except ImportError:  # some builds have only OpenSSL's, which takes 1.5 ms to load
+    from hashlib import sha256
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -25,10 +29,10 @@ class Server:
         return self._post(path, body, deadline, f"Authorization: Bearer {self._token}\r\n")
 
     def proves_itself(self, deadline: float, *, any_build: bool) -> bool:
-        nonce = os.urandom(16).hex()
+        nonce = posix.urandom(16).hex()
 
         def proof(role: str) -> str:
-            return hmac_digest(self._token.encode(), f"{role} {nonce} {self.url}".encode(), "sha256").hex()
+            return hmac_sha256(self._token.encode(), f"{role} {nonce} {self.url}".encode())
 
         greeting = {"nonce": nonce, "proof": proof("client"), "any_build": any_build}
         return self._post("/hooks/hello", greeting, deadline).get("proof") == proof("server")
@@ -70,7 +74,7 @@ def _find(state: str, deadline: float, any_build: bool) -> Server | None:
     """server.json may be stale and its port someone else's, so the server first proves that it knows the token."""
     try:
         address = read(f"{state}/server.json")
-        os.kill(address["pid"], 0)
+        posix.kill(address["pid"], 0)
         server = Server(address["url"], address["token"])
         deadline = min(deadline, time.monotonic() + LONGEST_GREETING)
         return server if server.proves_itself(deadline, any_build=any_build) else None
@@ -79,6 +83,7 @@ def _find(state: str, deadline: float, any_build: bool) -> Server | None:
 
 
 def _start(state: str, command: list[str]) -> "Popen[bytes]":
+    import os
     from subprocess import DEVNULL, Popen
 
     make_folder(state)
@@ -88,7 +93,16 @@ def _start(state: str, command: list[str]) -> "Popen[bytes]":
 
 
 def make_folder(path: str) -> None:
+    import os
+
     os.makedirs(path, 0o700, exist_ok=True)
+
+
+def hmac_sha256(key: bytes, message: bytes) -> str:
+    """RFC 2104. The `hmac` module would load OpenSSL."""
+    key = (sha256(key).digest() if len(key) > 64 else key).ljust(64, b"\0")
+    inner, outer = (bytes(byte ^ pad for byte in key) for pad in (0x36, 0x5C))
+    return str(sha256(outer + sha256(inner + message).digest()).hexdigest())
 
 
 def _time_left(deadline: float) -> float:
