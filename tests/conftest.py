@@ -17,6 +17,7 @@ from tests.support.model import Model
 from tests.support.project import Project
 from tests.support.records import lose_database
 from tests.support.server import Server
+from tests.support.transcripts import AgentProject
 
 hypothesis_settings.register_profile(
     "seeded", derandomize=True, database=None, deadline=None, suppress_health_check=list(HealthCheck)
@@ -87,6 +88,22 @@ def new_project(tmp_path, post, pristine):
 @pytest.fixture
 def project(new_project):
     return new_project()
+
+
+@pytest.fixture
+def claude(project):
+    """The project, as Claude Code works in it."""
+    return AgentProject(project, "claude")
+
+
+@pytest.fixture
+def codex(project):
+    return AgentProject(project, "codex")
+
+
+@pytest.fixture(params=["claude", "codex"])
+def agent(request):
+    return request.getfixturevalue(request.param)
 
 
 @pytest.fixture

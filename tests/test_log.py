@@ -1,18 +1,12 @@
 """Reading the harness's log, through the turn-end hook."""
 
-import json
 import tracemalloc
 
 import pytest
-from hypothesis import given, settings
-from hypothesis import strategies as st
 
-from memorydash.dialog.cleaning import Rules, read_dialog
-from memorydash.dialog.marks import Mark
-from memorydash.dialog.pairing import pair
-from memorydash.errors import Refusal
 from memorydash.harnesses.dsh import log as reader
 from memorydash.harnesses.lines import zstd
+from tests.support.damage import outcomes_of_damage
 from tests.support.logs import Log
 from tests.support.project import pairs
 
@@ -122,16 +116,6 @@ def test_a_subagents_log_is_never_saved(project):
     assert project.files() == []
 
 
-JSON = st.recursive(
-    st.none() | st.booleans() | st.integers() | st.floats() | st.sampled_from(["", "user", "text", "image", "\ud800"]),
-    lambda inner: (
-        st.lists(inner, max_size=2)
-        | st.dictionaries(st.sampled_from(["type", "text", "kind", "name"]), inner, max_size=3)
-    ),
-    max_leaves=5,
-)
-
-
 def test_no_damage_to_a_log_gives_anything_but_a_dialog_or_a_refusal(tmp_path):
     sample = Log(tmp_path, "/x", "sample", packed=False).chat(1).user("", {"type": "file", "attachment": {"name": "n"}})
     sample.assistant("a", usage={"inputTokens": 5}).event("request/context", {"contextWindow": 9})
@@ -139,42 +123,11 @@ def test_no_damage_to_a_log_gives_anything_but_a_dialog_or_a_refusal(tmp_path):
         "session/end-seed", {"inherited": True}
     )
     sample.edit("a.py").run("git commit -m x", "error: no", code=1).ask("Which?", "This").plan("Do it.").todos("One")
-    original, outcomes = sample.path.read_text(), set()
 
-    def places(value):
-        for key in value if isinstance(value, dict) else range(len(value)) if isinstance(value, list) else ():
-            yield value, key
-            yield from places(value[key])
+    def place(data, packed):
+        return tmp_path / f"{hash(data)}.jsonl{'.zstd' if packed else ''}"
 
-    @settings(max_examples=400)
-    @given(
-        st.integers(0, 10_000), JSON, st.booleans(), st.none() | st.tuples(st.integers(0, 400), st.binary(max_size=3))
-    )
-    def survives(where, value, packed, flip):
-        rows = [json.loads(line) for line in original.splitlines()]
-        spots = list(places(rows))
-        holder, key = spots[where % len(spots)]
-        holder[key] = value
-        data = "".join(json.dumps(row) + "\n" for row in rows).encode()
-        data = zstd.compress(data) if packed else data
-        if flip:
-            data = data[: flip[0]] + flip[1] + data[flip[0] + 1 :]
-        path = tmp_path / f"{hash(data)}.jsonl{'.zstd' if packed else ''}"
-        path.write_bytes(data)
-        try:
-            dialog = read_dialog(reader.read_log(path), Rules(mask_secrets=False))
-            "".join(
-                [
-                    dialog.clean(dialog.log.title),
-                    *(text for logged in pair(dialog, Mark()) for text in logged.exchange()),
-                ]
-            ).encode()
-            outcomes.add("dialog")
-        except Refusal:
-            outcomes.add("refusal")
-
-    survives()
-    assert outcomes == {"dialog", "refusal"}
+    assert outcomes_of_damage(sample.path.read_text(), reader.read_log, place, may_pack=True) == {"dialog", "refusal"}
 
 
 def test_a_log_older_than_format_3_is_given_no_memory(project):

@@ -14,8 +14,9 @@ from memorydash.hub.normalise import normalise
 class Withheld(NamedTuple):
     """Why an exchange must not be saved unless a person puts it back."""
 
-    reason: Literal["paused", "inherited"]
+    reason: Literal["paused", "inherited", "rewound"]
     answers: int  # how many of its answer messages that reaches
+    replaced_by: str = ""  # the first exchange after the rewind that took it back
 
 
 @dataclass
@@ -39,6 +40,7 @@ class Draft:
 
     def add_new(self) -> None:
         """Add what the log has gained since the last save."""
+        self._take_back_rewound()
         for logged in self.logged:
             name, done = logged.id, self.seen.get(logged.id)
             if done is not None and done >= len(logged.answers):
@@ -156,6 +158,14 @@ class Draft:
         sets = {"left_out": sorted(self.left_out), "put_back_early": sorted(self.put_back_early)}
         others = ("seen", "set_aside", "stops_at", "behind_summary", "proposal")
         return ledger.model_copy(update=sets | {name: getattr(self, name) for name in others})
+
+    def _take_back_rewound(self) -> None:
+        """Only once, as the exchange after the rewind arrives, so that what a person puts back or has edited stays."""
+        for logged in self.logged:
+            after = withheld.replaced_by if (withheld := self.withheld.get(logged.id)) else ""
+            is_due = after and after not in self.seen and logged.id in self.seen
+            if is_due and Entry(logged.id, logged.exchange(0, self.seen[logged.id])) in self.entries:
+                self.leave_out(logged.id)
 
     def _log_order(self) -> dict[str | None, int]:
         return {logged.id: number for number, logged in enumerate(self.logged)}

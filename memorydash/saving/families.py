@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from functools import cached_property
-from itertools import takewhile
 
 from memorydash.dialog.messages import Log
 from memorydash.errors import Refusal
@@ -20,7 +19,7 @@ class Families:
 
     def relatives(self, log: Log) -> list[str]:
         """Its ancestors, and every other fork of the first of them."""
-        ancestors = self.ancestors(log)
+        ancestors = list(self._line(log.header.parent or self._parents.get(log.header.id, "")))
         founder = ancestors[-1] if ancestors else log.header.id
         forks = self._by_founder.get(founder, [])
         return [name for name in dict.fromkeys([*ancestors, *forks]) if name != log.header.id]
@@ -33,9 +32,14 @@ class Families:
             other = None
         if not other:
             return log.inherited
-        pairs = zip(log.messages, other.messages, strict=False)
-        alike = sum(1 for _ in takewhile(lambda pair: pair[0].fingerprint == pair[1].fingerprint, pairs))
-        return min(alike, max(log.inherited, other.inherited))
+        theirs, shared, alike = {message.fingerprint for message in other.messages}, 0, 0
+        most = max(log.inherited, other.inherited) or len(theirs)  # not every fork says how much it copied
+        for at, message in enumerate(log.messages):
+            if message.fingerprint in theirs and alike < most:
+                shared, alike = at + 1, alike + 1
+            elif at not in log.rewound:  # which a fork does not copy
+                break
+        return shared
 
     @cached_property
     def _parents(self) -> dict[str, str]:

@@ -13,7 +13,10 @@ def withheld_in(session: Session, log: Log, logged: Sequence[LoggedExchange], sh
     """`shared` is how many of the log's first messages are saved with a fork or a parent."""
     paused, withheld = said_while_paused(session, log), {}
     for one in logged:
-        if places := [place for place, position in enumerate(one.positions) if position in paused]:
+        if rewound_at := log.rewound.get(one.positions[0]):
+            later = (other.id for other in logged if other.positions[0] >= rewound_at)
+            withheld[one.id] = Withheld("rewound", len(one.answers), next(later, ""))
+        elif places := [place for place, position in enumerate(one.positions) if position in paused]:
             withheld[one.id] = Withheld("paused", places[-1])
         elif one.positions[0] < shared:
             withheld[one.id] = Withheld("inherited", len(one.answers))

@@ -22,6 +22,8 @@ def run(*command, cwd=None, env=None, stdin=None):
 
 
 class Project:
+    harness = "dsh"
+
     def __init__(self, path, home, post):
         """`post(path, body)` returns a status and the JSON answer."""
         self.path, self.home, self.post, self.hub = Path(path), Path(home), post, Path(path) / ".memoryhub"
@@ -74,7 +76,7 @@ class Project:
         return sorted(self.hub.glob("checkpoints/**/*.md"))
 
     def file(self, session_id="s1"):
-        [path] = self.hub.glob(f"checkpoints/**/*_{session_key(session_id, 'dsh')}.md")
+        [path] = self.hub.glob(f"checkpoints/**/*_{session_key(session_id, self.harness)}.md")
         return path
 
     def ref(self, session_id="s1"):
