@@ -6,14 +6,19 @@ from datetime import datetime
 
 from memoryhub import checkpoint as mh
 
+MH_KEYS = {"dsh": r"pi-.*", "claude": r"[0-9a-f]{8}", "codex": r"cx-.*"}
+
 
 def session_key(session_id: str, harness: str) -> str:
     return f"{harness}-{hashlib.sha256(session_id.encode()).hexdigest()[:16]}"
 
 
-def old_plugin_key(session_id: str) -> str:
-    """The key under which dsh-memoryhub saved. Many ids share one, so check the file's own id."""
-    return "pi-" + re.sub(r"[^\w.-]", "_", session_id).replace("-", "")[:12]
+def mh_key(session_id: str, harness: str) -> str:
+    """The key under which mh saves, by itself or for dsh's old plugin. Ids may share one, so check the file's own."""
+    name = re.sub(r"[^\w.-]", "_", session_id)
+    if harness == "claude":
+        return name.partition("-")[0][:8]
+    return ("cx-" if harness == "codex" else "pi-") + name.replace("-", "")[:12]
 
 
 def file_name(key: str, ended: float) -> str:
@@ -31,8 +36,11 @@ def is_our_key(key: str) -> bool:
     return re.fullmatch(r"[a-z]+-[0-9a-f]{16}", key) is not None
 
 
-def is_old_plugins(key: str) -> bool:
-    return key.startswith("pi-")
+def harness_of(key: str) -> str:
+    """For a key of ours or of mh's. Empty for any other."""
+    if is_our_key(key):
+        return key.partition("-")[0]
+    return next((harness for harness, shape in MH_KEYS.items() if re.fullmatch(shape, key)), "")
 
 
 def escape_id(session_id: str) -> str:

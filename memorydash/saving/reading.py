@@ -20,7 +20,7 @@ from memorydash.hub.deletions import Deletions, read_deletions
 from memorydash.hub.document import Document, parse
 from memorydash.hub.history import History, Revision
 from memorydash.hub.ledger import Ledger, digest, read_ledger
-from memorydash.hub.naming import is_old_plugins, key_of, old_plugin_key, session_key
+from memorydash.hub.naming import harness_of, is_our_key, key_of, mh_key, session_key
 from memorydash.saving.families import Families
 from memorydash.saving.rehiding import rehidden_evidence, rehidden_ledger
 from memorydash.saving.state import SavedState
@@ -87,8 +87,8 @@ class Reader:
         )
 
     def _revisions(self, session_id: str, key: str, since: float, on_disk: bytes | None = None) -> list[Revision]:
-        """Newest first: what is on disk, then our file's past, then that of the old plugin's."""
-        found = self.history.revisions([key, old_key := old_plugin_key(session_id)], since)
+        """Newest first: what is on disk, then our file's past, then that of mh's."""
+        found = self.history.revisions([key, old_key := mh_key(session_id, harness_of(key))], since)
         revisions = [*found[key], *(one for one in found[old_key] if one.document.session_id == session_id)]
         if on_disk is None or (revisions and revisions[0].data == on_disk):
             return revisions
@@ -122,15 +122,15 @@ class Reader:
 def find_saved(catalog: Catalog, session_id: str, key: str) -> SavedSession | None:
     if ours := catalog.with_key(key):
         return ours
-    theirs = catalog.with_key(old_plugin_key(session_id))
+    theirs = catalog.with_key(mh_key(session_id, harness_of(key)))
     return theirs if theirs and read_contents(catalog.hub, theirs).document.session_id == session_id else None
 
 
 def _copies(catalog: Catalog, saved: SavedSession | None) -> dict[SavedSession, bytes]:
     if not saved:
         return {}
-    key = key_of(saved.file)  # the old plugin's keys collide, so there a namesake is another session
-    names = [saved.file] if is_old_plugins(key) else saved.checkpoint.files_with_key(key)
+    key = key_of(saved.file)  # mh's keys collide, so there a namesake is another session
+    names = saved.checkpoint.files_with_key(key) if is_our_key(key) else [saved.file]
     return {copy: read_bytes(catalog.hub, copy) for copy in (saved._replace(file=name) for name in names)}
 
 

@@ -41,7 +41,7 @@ class SavedState:
 
     @property
     def is_ours(self) -> bool:
-        """Rather than the old plugin's."""
+        """Rather than mh's."""
         return self.saved is not None and key_of(self.saved.file) == self.session.key
 
     @property

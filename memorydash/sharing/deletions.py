@@ -10,7 +10,7 @@ from memorydash.hub.contents import read_bytes
 from memorydash.hub.deletions import change_deletions
 from memorydash.hub.document import without_stale_title
 from memorydash.hub.history import History, Revision
-from memorydash.hub.naming import is_old_plugins, is_our_key, session_key
+from memorydash.hub.naming import harness_of, is_our_key, session_key
 from memorydash.hub.writer import Change, Writer
 
 
@@ -23,8 +23,8 @@ def mark_deletions(writer: Writer, published: str | None) -> None:
             changes += _undone_saves(writer.hub, key, revisions) + _stale_title(writer.hub, saved)
         elif is_our_key(key) and not saved:
             changes += _deleted_session(writer.hub, key, revisions)
-        elif is_old_plugins(key) and not saved:
-            ours = session_key(revisions[0].document.session_id or "", "dsh")
+        elif harness_of(key) and not saved:
+            ours = session_key(revisions[0].document.session_id or "", harness_of(key))
             changes += [] if catalog.with_key(ours) else change_deletions(writer.hub, ours, session_deleted=True)
     if changes:
         writer.commit("mh: mark deletions", {change.path: change for change in changes}.values())
