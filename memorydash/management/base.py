@@ -38,5 +38,5 @@ def add_home_option(parser: CommandParser, *, default: bool = True) -> None:
         type=lambda path: Home.of(path=absolute(path)),
         default=Home.of() if default else None,
         metavar="DIR",
-        help="the harness's home (default: $DSH_HOME or ~/.dsh)",
+        help="DeepSeek Harness's home (default: $DSH_HOME or ~/.dsh)",
     )

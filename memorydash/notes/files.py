@@ -9,6 +9,7 @@ from itertools import islice
 from pathlib import Path
 
 from memorydash.files import Stamp, decode, stamp, stays_inside
+from memorydash.workspaces.homes import notes_home
 from memorydash.workspaces.workspace import Workspace
 
 FOLDER = "memory"
@@ -59,7 +60,7 @@ def note_files(workspace: Workspace) -> list[NoteFile]:
     listings = ((folder, _names(folder)) for folder in candidates)
     holding = (found for found in listings if not found[1].keys().isdisjoint((LONG_TERM.lower(), daily)))
     project, names = next(holding, (chosen or f"{boundary}/{FOLDER}", {}))
-    shared = f"{workspace.home.path}/{FOLDER}"
+    shared = f"{notes_home(workspace.home).path}/{FOLDER}"
     limit = None if chosen else _checkout_of(project, folders, boundary)
     return [
         NoteFile(scope + suffix, f"{folder}/{name}", f"{scope} {FOLDER}/{name}", inside)

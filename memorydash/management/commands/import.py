@@ -10,12 +10,12 @@ from memorydash.giving.indexing import index_now
 from memorydash.harnesses.registry import Home
 from memorydash.management import base
 from memorydash.saving.importing import import_sessions
-from memorydash.workspaces.homes import known_homes
+from memorydash.workspaces.homes import homes_with
 from memorydash.workspaces.workspace import find_workspace
 
 
 class Command(base.Command):
-    help = "Save a workspace's past dsh sessions, in one commit. Safe to repeat."
+    help = "Save a workspace's past sessions from every harness, in one commit. Safe to repeat."
 
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument("dir", nargs="?", default=".", type=base.absolute, help="the workspace (default: here)")
@@ -23,7 +23,7 @@ class Command(base.Command):
         base.add_home_option(parser, default=False)
 
     def handle(self, *, dir: Path, dry_run: bool, dsh_home: Home | None, **_: Any) -> None:
-        homes = [dsh_home] if dsh_home else known_homes()
+        homes = homes_with(dsh_home)
         workspace = find_workspace(str(dir), homes[0], os.environ.get("MH_HUB", ""))
         console = Console(stderr=True)
         with Progress(console=console, transient=True, disable=not console.is_terminal) as bar:
