@@ -17,16 +17,19 @@ from memorydash.harnesses.registry import Home
 from memorydash.models import SaveState
 from memorydash.saving.outcome import Outcome
 from memorydash.saving.save import save_turn
+from memorydash.saving.watching import await_answer, overdue
 from memorydash.workspaces.caller import Caller
 from memorydash.workspaces.session import Session, recorded_session
+from memorydash.workspaces.workspace import Workspace
 
 logger = logging.getLogger(__name__)
 _retrying = threading.Lock()
 
 
-def end_turn(session: Session) -> Outcome:
-    """Save this session. If that works, retry the workspace's failed saves in the background."""
-    outcome = save_turn(session)
+def end_turn(session: Session, answer: str = "") -> Outcome:
+    """Save this session, whose turn the harness says ended with `answer`. If that works, retry the workspace's
+    failed saves in the background."""
+    outcome = save_turn(await_answer(session, answer))
     if outcome.saved:
         pending = models.Session.objects.filter(state=SaveState.PENDING, workspace__sessions=session.id)
         if (failed := list(pending.exclude(detail=""))) and _retrying.acquire(blocking=False):
@@ -42,6 +45,16 @@ def catch_up(before: datetime) -> None:
         if log and (record.state == SaveState.PENDING or log.stat().st_size != record.log_size):
             with _staying_pending():
                 save_turn(recorded_session(record), is_late=True)
+
+
+def save_unreported() -> list[Workspace]:
+    """Returns the workspaces whose hubs have changed."""
+    changed = []
+    for session in overdue():
+        with _staying_pending():
+            if save_turn(found := session.found_again()).changed:
+                changed.append(found.workspace)
+    return changed
 
 
 def save_missed(older_than: float = 0) -> None:

@@ -7,7 +7,7 @@ from django.utils.translation import gettext as _
 from memorydash.errors import Refusal
 from memorydash.hub import structure
 from memorydash.saving.save import save_turn
-from memorydash.workspaces.session import Session, find_session
+from memorydash.workspaces.session import Session
 from memorydash.workspaces.workspace import Workspace
 
 FIRST_CHECKPOINT = "main"
@@ -31,4 +31,4 @@ def _save_so_far(session: Session | None) -> None:
     """The session that prompted this may have had its last turn. If it cannot be saved, the tab says why."""
     if session:
         with suppress(Refusal):
-            save_turn(find_session(session.id, session.cwd, session.home, session.workspace.asked_hub))
+            save_turn(session.found_again())

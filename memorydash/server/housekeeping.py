@@ -9,10 +9,10 @@ from django.db import connection
 
 from memorydash.dialog.secret_rules import scanner
 from memorydash.errors import Refusal, storage_errors_as_refusals
-from memorydash.giving.indexing import index_waiting
+from memorydash.giving.indexing import index_soon, index_waiting
 from memorydash.giving.receipts import forget_old_texts
 from memorydash.maps.pool import pool
-from memorydash.saving.catch_up import catch_up, save_missed
+from memorydash.saving.catch_up import catch_up, save_missed, save_unreported
 from memorydash.server.connections import refresh_plugins
 from memorydash.server.process import this_server
 from memorydash.workspaces import configuration
@@ -35,7 +35,9 @@ def keep_house(idle_exit: float | None) -> None:
     seconds = 0
     while not this_server.ending.wait(1):
         _run(_tidy_pool, end_if_idle)
-        if (seconds := seconds + 1) % 10 == 0:
+        if (seconds := seconds + 1) % 3 == 0:
+            _run(_save_unreported)
+        if seconds % 10 == 0:
             _run(lambda: save_missed(MISSED_AFTER), forget_old_texts)
     connection.close()
 
@@ -44,6 +46,11 @@ def _keep_indexing() -> None:
     """On a thread of its own, since a large hub's first indexing takes minutes."""
     while not this_server.ending.wait(1):
         _run(index_waiting)
+
+
+def _save_unreported() -> None:
+    for workspace in save_unreported():
+        index_soon(workspace)
 
 
 def _tidy_pool() -> None:

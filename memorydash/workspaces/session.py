@@ -48,13 +48,14 @@ class Session:
 
     def branch(self, at: float | None = None) -> str:
         """The project's branch where the session now works, or the one it had at that moment."""
-        folder = self.cwd
+        folder, logged = self.cwd, ""
         with suppress(Refusal, OSError):
-            now = self.read_log().cwd
+            log = self.read_log()
+            now, logged = log.cwd, log.branch
             if now != folder and os.path.isdir(now) and find_project(now).root == self.workspace.root:
                 folder = now  # another worktree of the same project
         checkout = checkout_of(find_project(folder).folders) if os.path.isdir(folder) else None
-        return current_branch(checkout) if at is None else branch_at(checkout, at)
+        return current_branch(checkout) if at is None else branch_at(checkout, at) or logged
 
     @property
     def takes_memory(self) -> bool:
@@ -62,9 +63,15 @@ class Session:
             return self.read_log().header.takes_memory
         return True
 
+    def found_again(self) -> "Session":
+        """With its log and its workspace as they are now."""
+        return find_session(self.id, self.cwd, self.home, self.workspace.asked_hub)
+
     def read_log(self) -> Log:
         if not self.log_path:
-            message = _("The session %(id)s has no log under %(home)s. Send a prompt first, or check dsh_home.")
+            message = _(
+                "The session %(id)s has no log under %(home)s. Send a prompt first, or check the harness's home."
+            )
             raise NoLog(message % {"id": self.id, "home": self.home})
         return self.home.harness.read_log(self.log_path)
 
