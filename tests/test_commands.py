@@ -41,7 +41,6 @@ def test_stop_ends_the_server_and_its_maps(server):
     assert is_gone(child.pid)
     assert not (server.state / "server.json").exists()
     assert "not running" in server.command("stop")
-    assert "memorydash serve" in server.attempt("open").stderr
 
 
 def test_stop_does_not_trust_a_stale_pid(server):

@@ -2,8 +2,9 @@
 
 import subprocess
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
+from subprocess import DEVNULL
 
 import psutil
 from django.conf import settings
@@ -12,6 +13,7 @@ from django.utils.translation import gettext as _
 from memorydash.errors import Refusal
 from memorydash.programs import SERVE
 from memorydash.server.address import PATIENCE, Address, build_on_disk, find_server, is_running, read_address
+from memorydash.server.state import prepare_state
 
 
 def stop_running() -> bool:
@@ -41,13 +43,37 @@ def a_server() -> Iterator[Address]:
         return
     with subprocess.Popen(SERVE, cwd=settings.STATE_DIR, stderr=subprocess.PIPE, text=True) as child:
         try:
-            while not ((address := read_address()) and address.greet()):
-                if child.poll():
-                    raise Refusal(_("The server cannot start: %s") % child.communicate()[1].strip()[-300:], 503)
-                time.sleep(0.02)
-            yield address
+            yield _once_started(child, lambda: child.communicate()[1])
         finally:
             child.terminate()
+
+
+def lasting_server() -> Address:
+    """The running server, or one started as the plugin would, which outlives this process."""
+    if found := find_server():
+        return found[0]
+    prepare_state()
+    log = settings.STATE_DIR / "server.log"
+    log.touch(mode=0o600)
+    with log.open("a") as errors:
+        child = subprocess.Popen(
+            SERVE,
+            cwd=settings.STATE_DIR,
+            stdin=DEVNULL,
+            stdout=DEVNULL,
+            stderr=errors,
+            start_new_session=True,
+            text=True,
+        )
+    return _once_started(child, lambda: log.read_text(errors="replace"))
+
+
+def _once_started(child: subprocess.Popen[str], errors: Callable[[], str]) -> Address:
+    while not ((address := read_address()) and address.greet()):
+        if child.poll():
+            raise Refusal(_("The server cannot start: %s") % errors().strip()[-300:], 503)
+        time.sleep(0.02)
+    return address
 
 
 def _stop(address: Address) -> None:

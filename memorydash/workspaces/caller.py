@@ -33,12 +33,13 @@ def _known(harness: str) -> str:
 
 
 PathText = Annotated[str, Field(max_length=4096), AfterValidator(_text)]
+AbsolutePath = Annotated[PathText, AfterValidator(_absolute)]
 HomePath = Annotated[PathText, AfterValidator(_home)]
 
 
 class Caller(Arguments):
     session_id: Annotated[str, Field(min_length=1, max_length=200), AfterValidator(_text)]
-    cwd: Annotated[PathText, AfterValidator(_absolute)]
+    cwd: AbsolutePath
     harness: Annotated[str, AfterValidator(_known)] = DEFAULT.name
     home: HomePath = ""
     dsh_home: HomePath = ""

@@ -5,6 +5,7 @@ import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from datetime import datetime
+from pathlib import Path
 from typing import Any
 
 from django.db import DatabaseError
@@ -13,6 +14,7 @@ from django.utils.translation import gettext as _
 from memorydash import models
 from memorydash.errors import NotFound, Refusal
 from memorydash.harnesses.registry import Home
+from memorydash.hub.discovery import HUB_DIR
 from memorydash.workspaces.homes import known_homes
 from memorydash.workspaces.session import Session
 from memorydash.workspaces.workspace import Workspace, find_workspace
@@ -27,7 +29,7 @@ def if_database_allows() -> Iterator[list[str]]:
     try:
         yield notices
     except DatabaseError as error:
-        notices.append(f"The Memory tab will not show this: memorydash cannot write to its database ({error}).")
+        notices.append(f"The dashboard will not show this: memorydash cannot write to its database ({error}).")
         logger.warning(notices[-1])
 
 
@@ -59,6 +61,13 @@ def add_workspace(path: str) -> models.Workspace:
     if not os.path.isabs(path) or "\0" in path:
         raise Refusal(_("Give the whole path, starting with / or ~."))
     return find_workspace(path, Home.of()).stored_record()
+
+
+def project_at(folder: str) -> models.Workspace | None:
+    """None where nothing marks the folder as part of a project."""
+    workspace = find_workspace(folder, Home.of())
+    is_project = workspace.record.pk or any((workspace.root / mark).exists() for mark in (".git", HUB_DIR))
+    return workspace.stored_record() if is_project and workspace.root != Path.home().resolve() else None
 
 
 def workspace_by_id(workspace_id: int) -> Workspace:
