@@ -7,6 +7,7 @@ from django.http import JsonResponse
 from django.urls import reverse
 from pydantic import Field
 
+from memorydash.arguments import Arguments
 from memorydash.errors import Refusal
 from memorydash.giving.frame import Memory
 from memorydash.giving.indexing import index_soon
@@ -15,14 +16,15 @@ from memorydash.giving.start import start_session
 from memorydash.models import LARGEST_BUDGET
 from memorydash.saving.catch_up import end_turn
 from memorydash.saving.save import save
+from memorydash.saving.watching import expect_turn
 from memorydash.server.access import links
 from memorydash.server.address import build_on_disk
 from memorydash.server.framing import allow_framing
 from memorydash.server.process import this_server
 from memorydash.tools.registry import TOOLS
 from memorydash.tools.tool import LONGEST_NAME
-from memorydash.workspaces.caller import Caller
-from memorydash.workspaces.records import record_if_unknown
+from memorydash.workspaces.caller import AbsolutePath, Caller
+from memorydash.workspaces.records import project_at, record_if_unknown
 from memorydash.workspaces.workspace import Actor
 
 type Body = dict[str, Any]
@@ -37,6 +39,14 @@ class SessionStart(Prompt):
     reason: Literal["startup", "compact", "resume"] = "startup"
     subagent: bool = False
     budget: int | None = Field(None, ge=0, le=LARGEST_BUDGET)
+
+
+class TurnEnd(Caller):
+    answer: str = ""  # as the harness showed it, which may be before it is in the log
+
+
+class Place(Arguments):
+    cwd: AbsolutePath
 
 
 class SaveCommand(Caller):
@@ -61,7 +71,8 @@ def session_start(body: Body) -> JsonResponse:
 
 def prompt(body: Body) -> JsonResponse:
     call = Prompt.parse(body)
-    return _given(recall_for_prompt(call.session(), call.prompt, call.window))
+    expect_turn(session := call.session())
+    return _given(recall_for_prompt(session, call.prompt, call.window))
 
 
 def _given(memory: Memory) -> JsonResponse:
@@ -70,7 +81,8 @@ def _given(memory: Memory) -> JsonResponse:
 
 
 def turn_end(body: Body) -> JsonResponse:
-    outcome = end_turn(session := Caller.parse(body).session())
+    call = TurnEnd.parse(body)
+    outcome = end_turn(session := call.session(), call.answer)
     if outcome.changed:
         index_soon(session.workspace)
     saved = outcome.saved
@@ -103,8 +115,15 @@ def tab(body: Body) -> JsonResponse:
     return JsonResponse({"url": links.issue(reverse("tab", args=[session.id]), host)})
 
 
-def link(_body: Body) -> JsonResponse:
-    return JsonResponse({"url": links.issue()})
+def link(body: Body) -> JsonResponse:
+    """To a session's page, to that of the project in `cwd`, or else to Home."""
+    address: str | int | None = None
+    if "session_id" in body:
+        record_if_unknown(session := Caller.parse(body).session())
+        address = session.id
+    elif "cwd" in body:
+        address = record.pk if (record := project_at(Place.parse(body).cwd)) else None
+    return JsonResponse({"url": links.issue(reverse("home") if address is None else reverse("tab", args=[address]))})
 
 
 def hello(body: Body) -> JsonResponse:
