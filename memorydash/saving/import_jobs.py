@@ -8,7 +8,9 @@ from django.utils import translation
 
 from memorydash.errors import Refusal, storage_errors_as_refusals
 from memorydash.saving.importing import Report, import_sessions
+from memorydash.saving.setting_up import create_hub
 from memorydash.workspaces.homes import known_homes
+from memorydash.workspaces.records import workspace_by_id
 from memorydash.workspaces.workspace import Workspace
 
 
@@ -23,6 +25,14 @@ class Job:
 
 jobs: dict[int, Job] = {}  # the last of each workspace
 _lock = threading.Lock()
+
+
+def start_with_history(workspace_id: int) -> None:
+    """Gives the workspace a hub of its own, unless it has one, and imports into that."""
+    workspace = workspace_by_id(workspace_id)
+    if not workspace.hub or workspace.needs_consent:
+        create_hub(workspace, None)
+    start_import(workspace_by_id(workspace_id))
 
 
 def start_import(workspace: Workspace) -> None:

@@ -17,6 +17,8 @@ from markdown_it.token import Token
 
 from memorydash.dialog.masking import MASK
 from memorydash.dialog.work import APPROVED_PLAN, ASKED, LABEL, USER_ANSWERED, Work, split_work
+from memorydash.harnesses.registry import HARNESSES
+from memorydash.hub.naming import harness_of, key_of
 
 register = template.Library()
 LONGEST_MARKDOWN = 30_000
@@ -54,6 +56,18 @@ def answer(text: str) -> SafeString:
 @register.filter
 def work(text: str) -> Work | None:
     return found if (found := split_work(text)[1]) != Work() else None
+
+
+@register.filter
+def harness_label(name: str) -> str:
+    return HARNESSES[name].label if name in HARNESSES else ""
+
+
+@register.filter
+def harness_of_file(file: str) -> str:
+    """Empty where mh's key could be another agent's too."""
+    key = key_of(file)
+    return "" if key.startswith("pi-") else harness_of(key)
 
 
 @register.filter

@@ -46,6 +46,8 @@ function takeOver(earlier) {
   if (undone.waiting.length) recover()
 }
 
+// A link to Home opens this window, which from inside a harness is a new one.
+if (parent === window) window.name = 'memorydash'
 if (parent === window && sessionStorage.memorydashUndone) takeOver(JSON.parse(sessionStorage.memorydashUndone))
 addEventListener('message', ({ source, data }) => source === parent && data?.undone && takeOver(data.undone))
 
