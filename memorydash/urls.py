@@ -43,6 +43,8 @@ urlpatterns = [
     path("health/", home.health, name="health"),
     path("connect/", home.connect, name="connect"),
     path("workspaces/add/", home.add, name="add-workspace"),
+    path("workspaces/past/", home.past, name="past-projects"),
+    path("workspaces/start/", home.start_memory, name="start-memory"),
     path("workspaces/<int:workspace>/import/", home.import_past, name="import"),
     path("<tab:address>/", include(TAB)),
     path("admin/", site.urls),
