@@ -21,7 +21,7 @@ from memorydash.hub.tokens import QUARTERS
 from memorydash.workspaces.session import Session
 from memorydash.workspaces.workspace import Workspace
 
-NO_HUB_HINT = "This project has no hub, so its sessions are not saved. The user can create one in the Memory tab."
+NO_HUB_HINT = "This project has no hub, so its sessions are not saved. The user can create one in `memorydash open`."
 # In quarter tokens. The handoff has a tenth of the budget, within these bounds.
 SHORTEST_HANDOFF, LONGEST_HANDOFF = 200 * QUARTERS, 550 * QUARTERS
 KEPT_FOR_THE_LIST = 150 * QUARTERS

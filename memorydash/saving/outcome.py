@@ -47,7 +47,7 @@ class Outcome:
             message %= {"id": self.saved.id, "held": self.held}
         else:
             message = f"{self.state.label}."
-        waits = _("The summary is held for the user to accept in the Memory tab, since it may restate removed text.")
+        waits = _("The summary is held for the user to accept in the dashboard, since it may restate removed text.")
         return f"{message} {waits}" if self.summary_waits else message
 
 

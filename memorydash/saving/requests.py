@@ -18,7 +18,7 @@ from memorydash.workspaces.workspace import Actor
 
 class SessionDeleted(Refusal):
     def __init__(self) -> None:
-        message = _("This session was deleted from the hub. Only the Save button or /mh-save brings it back.")
+        message = _("This session was deleted from the hub. Only Save on its page, or /mh-save in dsh, brings it back.")
         super().__init__(message, 409)
 
 

@@ -33,7 +33,7 @@ class Workspace:
     settings: models.Configuration
     root: Path
     folders: tuple[str, ...]  # from the working directory up to the root
-    home: Home  # holds the global notes
+    home: Home  # of the harness that asks
     asked_hub: str  # the harness's MH_HUB
     hub: Path | None
     hub_problem: str
@@ -50,13 +50,16 @@ class Workspace:
 
     def require_hub(self) -> Path:
         if not self.hub:
-            message = _("This project has no hub. Create one in the Memory tab, or with `mh init`.")
+            message = _("This project has no hub. Create one with `mh init`, or in the dashboard (`memorydash open`).")
             raise Refusal(self.hub_problem or message, 409)
         return self.hub
 
     def require_may_read(self, actor: Actor) -> None:
         if self.paused and actor is not Actor.PERSON:
-            raise Refusal(_("Memory is paused for this workspace. Resume it in the Memory tab."), 409)
+            raise Refusal(
+                _("Memory is paused for this workspace. Resume it in the dashboard (`memorydash open`)."),
+                409,
+            )
 
     def require_may_write(self, actor: Actor) -> None:
         self.require_may_read(actor)
@@ -65,7 +68,9 @@ class Workspace:
 
     def require_consent(self) -> None:
         if self.needs_consent:
-            message = _("The hub at %s serves other projects too. Agree to save there in the Memory tab.")
+            message = _(
+                "The hub at %s serves other projects too. Agree to save there in the dashboard (`memorydash open`)."
+            )
             raise Refusal(message % self.hub, 409)
 
     def catalog(self) -> Catalog:
