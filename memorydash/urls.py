@@ -59,6 +59,8 @@ urlpatterns = [
     path("harnesses/connect/", connections.connect, name="connect-harness"),
     path("harnesses/disconnect/", connections.disconnect, name="disconnect-harness"),
     path("workspaces/add/", home.add, name="add-workspace"),
+    path("workspaces/past/", home.past, name="past-projects"),
+    path("workspaces/start/", home.start_memory, name="start-memory"),
     path("workspaces/<int:workspace>/import/", home.import_past, name="import"),
     path("<tab:address>/", include(TAB)),
     path("admin/", site.urls),

@@ -7,6 +7,7 @@ from django.http import JsonResponse
 from django.urls import reverse
 from pydantic import Field
 
+from memorydash.arguments import Arguments
 from memorydash.errors import Refusal
 from memorydash.giving.frame import Memory
 from memorydash.giving.indexing import index_soon
@@ -15,14 +16,15 @@ from memorydash.giving.start import last_prompt, start_session
 from memorydash.models import LARGEST_BUDGET
 from memorydash.saving.catch_up import end_turn
 from memorydash.saving.save import save
+from memorydash.saving.watching import expect_turn
 from memorydash.server.access import links
 from memorydash.server.address import build_on_disk
 from memorydash.server.framing import allow_framing
 from memorydash.server.process import this_server
 from memorydash.tools.registry import TOOLS
 from memorydash.tools.tool import LONGEST_NAME
-from memorydash.workspaces.caller import Caller
-from memorydash.workspaces.records import forget_if_unused, record_if_unknown
+from memorydash.workspaces.caller import AbsolutePath, Caller
+from memorydash.workspaces.records import forget_if_unused, project_at, record_if_unknown
 from memorydash.workspaces.workspace import Actor
 
 type Body = dict[str, Any]
@@ -31,12 +33,8 @@ type Body = dict[str, Any]
 class Prompt(Caller):
     prompt: str = ""
     window: int | None = Field(None, ge=0, le=LARGEST_BUDGET)
-    first: bool = False
-    wait_ms: int | None = Field(None, ge=0, le=LARGEST_BUDGET)
-
-
-class TurnEnd(Caller):
-    last: bool = False
+    first: bool = False  # of a session that was briefed before it
+    wait_ms: int | None = Field(None, ge=0, le=LARGEST_BUDGET)  # after which the caller gives up
 
 
 class SessionStart(Prompt):
@@ -44,6 +42,15 @@ class SessionStart(Prompt):
     subagent: bool = False
     use_last_prompt: bool = False
     budget: int | None = Field(None, ge=0, le=LARGEST_BUDGET)
+
+
+class TurnEnd(Caller):
+    answer: str = ""  # as the harness showed it, which may be before it is in the log
+    last: bool = False  # the harness is closing the session
+
+
+class Place(Arguments):
+    cwd: AbsolutePath
 
 
 class SaveCommand(Caller):
@@ -68,8 +75,9 @@ def session_start(body: Body) -> JsonResponse:
 
 def prompt(body: Body) -> JsonResponse:
     call = Prompt.parse(body)
+    expect_turn(session := call.session())
     patience = None if call.wait_ms is None else call.wait_ms / 1000
-    return _given(recall_for_prompt(call.session(), call.prompt, call.window, first=call.first, patience=patience))
+    return _given(recall_for_prompt(session, call.prompt, call.window, first=call.first, patience=patience))
 
 
 def _given(memory: Memory) -> JsonResponse:
@@ -82,7 +90,7 @@ def turn_end(body: Body) -> JsonResponse:
     session = call.session()
     if call.last and not session.log_path:
         forget_if_unused(session)
-    outcome = end_turn(session)
+    outcome = end_turn(session, call.answer)
     if outcome.changed:
         index_soon(session.workspace)
     saved = outcome.saved
@@ -115,8 +123,15 @@ def tab(body: Body) -> JsonResponse:
     return JsonResponse({"url": links.issue(reverse("tab", args=[session.id]), host)})
 
 
-def link(_body: Body) -> JsonResponse:
-    return JsonResponse({"url": links.issue()})
+def link(body: Body) -> JsonResponse:
+    """To a session's page, to that of the project in `cwd`, or else to Home."""
+    address: str | int | None = None
+    if "session_id" in body:
+        record_if_unknown(session := Caller.parse(body).session())
+        address = session.id
+    elif "cwd" in body:
+        address = record.pk if (record := project_at(Place.parse(body).cwd)) else None
+    return JsonResponse({"url": links.issue(reverse("home") if address is None else reverse("tab", args=[address]))})
 
 
 def hello(body: Body) -> JsonResponse:
