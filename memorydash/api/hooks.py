@@ -68,6 +68,8 @@ class ToolCall(Caller):
 def session_start(body: Body) -> JsonResponse:
     call = SessionStart.parse(body)
     session = call.session()
+    if call.prompt:
+        expect_turn(session)
     prompt = last_prompt(session) if call.use_last_prompt else call.prompt
     memory = start_session(session, prompt, call.reason, subagent=call.subagent, budget=call.budget, window=call.window)
     return _given(memory)

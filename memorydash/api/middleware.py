@@ -26,6 +26,8 @@ def answer_harness(get_response: Handler) -> Handler:
                 return _answer(request)
         except Refusal as refusal:
             return JsonResponse({"error": str(refusal)}, status=refusal.status)
+        except RequestDataTooBig:
+            return JsonResponse({"error": "The request is over 16 MiB. Send less."}, status=413)
         except Exception:
             logger.exception("%s failed", request.path)
             return JsonResponse({"error": "memorydash failed. See server.log in its state folder."}, status=500)
@@ -57,8 +59,6 @@ def _answer(request: HttpRequest) -> HttpResponseBase:
 def _json_body(request: HttpRequest) -> dict[str, Any]:
     try:
         body = json.loads(request.body)
-    except RequestDataTooBig:
-        raise Refusal("The request is over 16 MiB. Send less.", 413) from None
     except RecursionError:
         raise Refusal("The JSON is nested too deeply.") from None
     except ValueError as error:

@@ -92,13 +92,12 @@ class Hook:
 
     def _save(self, patience: float) -> None:
         """The note outlives a harness or a server that dies first; the server then makes the save up."""
-        if not self.event.get("transcript_path"):  # the harness keeps no log of this session
-            return
         note = f"{self.manifest['state']}/missed/{posix.urandom(16).hex()}.json"
         try:
             _write(note, self.caller)
         finally:
-            answer = _whole_characters(self.event.get("last_assistant_message") or "") if self.name == "Stop" else ""
+            is_logged = self.name == "Stop" and self.event.get("transcript_path")
+            answer = _whole_characters(self.event.get("last_assistant_message") or "") if is_logged else ""
             self._ask("/hooks/turn-end", {"answer": answer, "last": self.name == "SessionEnd"}, patience)
         _remove(note)
 
