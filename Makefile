@@ -51,6 +51,7 @@ $(BIN)/python:
 	$(INSTALL) --editable '.[dev]'
 	@touch $@
 
+# The `agents` extra, without the two dozen packages that only Claude's Python library needs.
 .venv/installed-agents: .venv/installed-dev
-	$(INSTALL) --editable '.[agents]'
+	$(INSTALL) --no-deps claude-agent-sdk openai-codex-cli-bin
 	@touch $@

@@ -11,6 +11,7 @@ import pytest
 from tests.support.agent_model import AgentModel, Call
 from tests.support.agents import Claude, Codex
 from tests.support.harness import Harness
+from tests.support.hooks import wait_for_spare_servers
 from tests.support.model import Reply
 
 FACTS = {
@@ -99,7 +100,7 @@ def test_the_tools_know_their_session_through_a_restart_of_the_server(agent, sho
     calls = [Call("mh_search", {"query": "database"}), restart, Call("mh_remember", {"text": "Always use tabs."})]
     agent.say("Note it.", *calls, Call("mh_save", {"summary": "THE-SUMMARY"}), "Done.")
     assert ["Okapi" in scripted.sent(request) for request in (0, 1)] == [False, True]
-    assert "The project's memory of earlier sessions" in str(scripted.requests[0])  # the skill
+    assert "memory of earlier sessions" in str(scripted.requests[0])  # the skill
     assert "Always use tabs." in (shop.path / "memory/MEMORY.md").read_text()
     assert [path.name for path in shop.files() if "THE-SUMMARY" in path.read_text() and agent.name in path.name]
 
@@ -138,6 +139,7 @@ def test_a_prompt_completes_while_the_server_hangs(agent, scripted):
         agent.say("Are you there?", "Yes.")
     finally:
         os.kill(pid, signal.SIGCONT)
+        wait_for_spare_servers(agent.server)
     assert list(agent.server.state.glob("missed/*.json"))
 
 

@@ -111,7 +111,7 @@ def test_the_old_plugins_are_noticed_and_their_options_carried_over(home):
     (profile / "package.json").write_text('{"dependencies": {"dsh-memoryhub": "github:x/y"}}')
     (profile / "cordis.patch.yml").write_text(
         "- id: memoryhub\n"
-        "  config: {loadBudget: 6000, timeoutMs: 2500, uiBudget: none, uiReadOnly: true, mhBin: /opt/mh}\n"
+        "  config: {loadBudget: 7000, timeoutMs: 2500, uiBudget: none, uiReadOnly: true, mhBin: /opt/mh}\n"
         "- insert:\n  - {id: x, name: ./dsh-memory-loader.mjs, config: {maxBytes: 9000, maxSourceBytes: lots}}\n"
     )
     output = command("connect", "--dsh-home", home)
@@ -119,9 +119,9 @@ def test_the_old_plugins_are_noticed_and_their_options_carried_over(home):
     assert all(
         text in output for text in ("--profile web remove dsh-memoryhub", "--carry-over", "MEMORYDASH_MH_BIN=/opt/mh")
     )
-    assert stored_configuration().checkpoint_budget == 20_000
+    assert stored_configuration().checkpoint_budget == 6000
 
     assert "not valid: largest_notes_file=lots" in command("connect", "--dsh-home", home, "--carry-over")
     now = stored_configuration()
-    assert (now.checkpoint_budget, now.child_timeout, now.map_budget, now.map_read_only) == (6000, 3, None, True)
+    assert (now.checkpoint_budget, now.child_timeout, now.map_budget, now.map_read_only) == (7000, 3, None, True)
     assert (now.notes_budget, now.largest_notes_file) == (9000, 65_536)

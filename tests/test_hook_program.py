@@ -14,7 +14,7 @@ from hypothesis import strategies as st
 
 from memorydash.harnesses.hooks.program import quick_json
 from memorydash.harnesses.hooks.program.server import hmac_sha256
-from tests.support.hooks import Hooks
+from tests.support.hooks import Hooks, wait_for_spare_servers
 from tests.support.server import eventually
 
 QUESTION = "Which Quokka port does the warehouse scanner listen on?"
@@ -106,6 +106,7 @@ def test_a_stranger_on_the_old_port_is_told_nothing(hooks):
         (hooks.server.state / "server.json").write_text(json.dumps(address))
         memory = hooks.prompt(QUESTION) + hooks.start()
         stranger.shutdown()
+    wait_for_spare_servers(hooks.server)
     assert heard
     assert not any(text in "".join(heard) for text in ("THE-TOKEN", "Quokka", "shop"))
     assert "Briefing:" in memory

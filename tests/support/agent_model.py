@@ -5,6 +5,8 @@ import threading
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from typing import NamedTuple
 
+from tests.support.model import texts_in
+
 
 class Call(NamedTuple):
     """Of one of our tools."""
@@ -26,21 +28,11 @@ class AgentModel(ThreadingHTTPServer):
     def sent(self, request=-1):
         """All the text of one request's conversation, in order."""
         body = self.requests[request]
-        return "\n".join(_texts(body.get("messages") or body["input"]))
+        return "\n".join(texts_in(body.get("messages") or body["input"]))
 
     def __exit__(self, *_):
         self.shutdown()
         self.server_close()
-
-
-def _texts(value):
-    if isinstance(value, str):
-        yield value
-    elif isinstance(value, list):
-        for item in value:
-            yield from _texts(item)
-    elif isinstance(value, dict):
-        yield from _texts(value.get("text") or value.get("content") or value.get("output"))
 
 
 class Handler(BaseHTTPRequestHandler):

@@ -3,6 +3,20 @@
 import json
 import subprocess
 
+import psutil
+
+from tests.support.server import eventually
+
+
+def wait_for_spare_servers(server):
+    """One that a hook started in vain exits on greeting the running one, and would take over if that were stopped."""
+
+    def spares():
+        started = (p for p in psutil.process_iter(["cwd", "cmdline"]) if p.info["cwd"] == str(server.state))
+        return [p for p in started if "serve" in (p.info["cmdline"] or []) and p.pid != server.address["pid"]]
+
+    eventually(lambda: not spares())
+
 
 class Hooks:
     def __init__(self, server, project):

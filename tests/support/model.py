@@ -32,7 +32,7 @@ class Model(ThreadingHTTPServer):
     def sent(self, session, request=-1):
         """All the text of one request's conversation, in order."""
         messages = [message for message in self.requests[session][request]["messages"] if message["role"] != "system"]
-        return "\n".join(_texts(messages))
+        return "\n".join(texts_in(messages))
 
     def handle_error(self, request, client_address):
         pass  # the harness hangs up when a turn is cancelled
@@ -42,14 +42,14 @@ class Model(ThreadingHTTPServer):
         self.server_close()
 
 
-def _texts(value):
+def texts_in(value):
     if isinstance(value, str):
         yield value
     elif isinstance(value, list):
         for item in value:
-            yield from _texts(item)
+            yield from texts_in(item)
     elif isinstance(value, dict):
-        yield from _texts(value.get("text") or value.get("content"))
+        yield from texts_in(value.get("text") or value.get("content") or value.get("output"))
 
 
 class Handler(BaseHTTPRequestHandler):
