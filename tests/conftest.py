@@ -102,8 +102,8 @@ def codex(project):
 
 
 @pytest.fixture(params=["claude", "codex"])
-def agent(request):
-    return request.getfixturevalue(request.param)
+def agent(request, project):
+    return AgentProject(project, request.param)
 
 
 @pytest.fixture

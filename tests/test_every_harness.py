@@ -85,6 +85,13 @@ def test_a_file_that_mh_saved_is_taken_over_with_its_curation(agent):
     assert agent.ref(ID) in (agent.hub / "skip.toml").read_text()
 
 
+def test_an_answer_that_mh_split_at_a_compaction_is_not_doubled(claude):
+    claude.log(ID).user("q1").assistant("Before", final=False).compact().assistant("After")
+    claude.mh("import", "--to", "main")
+    claude.save(ID)
+    assert claude.file(ID).read_text().count("After") == 1
+
+
 def test_a_session_that_was_deleted_with_mh_is_not_imported_again(agent):
     agent.log(ID).chat(1)
     agent.mh("import", "--to", "main")

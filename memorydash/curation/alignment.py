@@ -52,6 +52,9 @@ def infer_progress(logged: Sequence[LoggedExchange], versions: Iterable[Document
             exact = (n for n in rest if texts[n][:2] == (question, answer))
             alike = (n for n in rest if question.endswith(texts[n].question) or answer == texts[n].answer != "")
             if (number := next(exact, None)) is None and (number := next(alike, None)) is None:
+                # mh takes a compaction's summary for a question, and the rest of the turn for its answer.
+                if at and any(one.text and one.text in answer for one in logged[at - 1].answers):
+                    furthest = max(furthest, Mark(at, logged[at - 1].answers_in(answer)))
                 continue
             # The old plugin left steering out, which joined the answers on either side of it.
             while number + 1 < len(logged) and _joined(logged[number], logged[number + 1], answer):
