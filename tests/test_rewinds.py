@@ -103,3 +103,10 @@ def test_what_a_rewound_turn_marked_private_stays_masked(agent):
     log.rewind("It is <private>plum-orchard</private>").turn("q2", "The file says plum-orchard")
     agent.save()
     assert agent.turns()[1] == ("q2", "The file says [masked private]")
+
+
+def test_a_broken_chain_in_claudes_transcript_is_no_rewind(claude):
+    log = claude.log().memory("At the start").chat(1)
+    log.as_user("q2", parentUuid=None).assistant("a2").as_user("q3", parentUuid="lost").assistant("a3")
+    claude.save()
+    assert claude.turns() == pairs(1, 2, 3)

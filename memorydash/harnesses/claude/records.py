@@ -35,6 +35,7 @@ class RecordReader(Reader):
     follows: dict[int, int] = field(default_factory=dict)  # by turn, the one before it
     command: Opener | None = None  # counts only if the model answers it
     tools: Tools = field(default_factory=Tools)
+    began_with_prompt: bool = False  # so that a rewind to the very start leaves a prompt with no parent
     is_named: bool = False  # by the person
 
     @override
@@ -54,9 +55,7 @@ class RecordReader(Reader):
     def _take_linked(self, record: Record) -> None:
         if record["uuid"] in self.turn_of or record.get("isSidechain"):
             return
-        log, latest, parent = self.log, self.turn, record.get("parentUuid")
-        # Without a parent, only a prompt starts afresh. Compaction's record has none either.
-        follows = NO_TURN if not parent and record["type"] == "user" else self.turn_of.get(parent or "", latest)
+        log, latest, follows = self.log, self.turn, self._turn_before(record)
         log.cwd = str(record.get("cwd") or log.cwd)
         if not log.header.cwd:  # the header was read before there was any such record
             log.header = replace(log.header, cwd=log.cwd)
@@ -78,6 +77,15 @@ class RecordReader(Reader):
         self.turn_of[record["uuid"]] = follows if self.turn == latest else self.turn
         if "forkedFrom" in record:
             log.inherited = len(log.messages)
+
+    def _turn_before(self, record: Record) -> int:
+        """In doubt the latest, since a rewind takes turns out of the save. Compaction's record has no parent."""
+        if parent := record.get("parentUuid"):
+            return self.turn_of.get(parent, self.turn)
+        if not self.turn_of:
+            self.began_with_prompt = record["type"] == "user"
+        starts_afresh = self.began_with_prompt and record["type"] == "user" and not record.get("isCompactSummary")
+        return NO_TURN if starts_afresh else self.turn
 
     def _take_user(self, record: Record, follows: int) -> None:
         content, time = record["message"]["content"], time_of(record)
