@@ -3,13 +3,13 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 from django.utils.translation import gettext as _
 
 from memorydash.errors import Refusal
 from memorydash.notes.entries import Entry, wording
-from memorydash.notes.files import NoteFile, beside, note_files, read_note
+from memorydash.notes.files import LONG_TERM, NoteFile, beside, note_files, read_note
 from memorydash.notes.statements import Statement, sentences_in, statement_of, terms_in
 from memorydash.notes.writing import LARGEST_EDITED
 from memorydash.search.cues import CHANGE, cues_in
@@ -83,6 +83,8 @@ class Outdated:
 
 def outdated_in(text: str, name: str, replacements: Sequence[Replacement]) -> list[Outdated]:
     """`name` is that of the text's session or notes file, which tells when it was begun."""
+    if not replacements or name.lower().endswith(f"/{LONG_TERM.lower()}"):  # what stands there holds
+        return []
     found = TIME_IN_NAME.search(name.rpartition("/")[2])
     begun = f"{found[1]} {found[2] or '00'}:{found[3] or '00'}" if found else ""
     later = [one for one in replacements if begun <= one.when]
@@ -93,10 +95,6 @@ def outdated_in(text: str, name: str, replacements: Sequence[Replacement]) -> li
             sentence = next(filter(one.outdates, sentences_in(text)), "")
             marks += [Outdated(sentence, one)] if sentence else []
     return marks
-
-
-def record_files(workspace: Workspace) -> list[NoteFile]:
-    return [beside(file, NAME) for file in note_files(workspace) if not file.daily]
 
 
 def records_in(text: str) -> list[Replacement]:
@@ -110,19 +108,24 @@ def with_record(file: NoteFile, text: str, replacement: Replacement) -> str:
     return f"{(text.strip() or HEADER).rstrip()}\n\n{replacement.record}"
 
 
-def without_record(text: str, replacement: Replacement) -> str:
-    kept = RECORD.sub(lambda found: "" if records_in(found[0]) == [replacement] else found[0], text)
+def without_records(text: str, undone: Sequence[Replacement]) -> str:
+    kept = RECORD.sub(lambda found: "" if Replacement(*found.groups("")) in undone else found[0], text)
     return re.sub(r"\n{3,}", "\n\n", kept).rstrip() + "\n"
 
 
-def replacements_in(workspace: Workspace) -> list[Replacement]:
+def replacements_in(workspace: Workspace) -> Sequence[Replacement]:
     """Newest first. Where a replacement was itself replaced, the last word stands in for it."""
-    texts = (read_note(file, LARGEST_EDITED).text for file in record_files(workspace))
-    records = sorted((one for text in texts for one in records_in(text)), key=lambda one: one.when)
+    files = (beside(file, NAME) for file in note_files(workspace) if not file.daily)
+    return _in_force("\n".join(read_note(file, LARGEST_EDITED).text for file in files))
+
+
+@lru_cache(maxsize=8)
+def _in_force(text: str) -> Sequence[Replacement]:
     last_word: dict[str, Replacement] = {}  # by the wording of the note that was removed
     found = []
-    for one in reversed(records):
-        last = last_word.get(wording(one.new.text), one)
-        found.append(replace(one, added=last.added, when=last.when))
-        last_word[wording(Entry.of(one.removed).text)] = last
-    return found
+    for one in reversed(sorted(records_in(text), key=lambda one: one.when)):
+        last, removed = last_word.get(wording(one.new.text), one), wording(Entry.of(one.removed).text)
+        if wording(last.new.text) not in (removed, wording(one.words)):  # or else it holds again
+            found.append(replace(one, added=last.added, when=last.when))
+        last_word[removed] = last
+    return tuple(found)

@@ -87,6 +87,8 @@ class _Plan:
             message = _("That note is for all projects. Replace it for all projects, or edit it in the Notes view.")
             for_model = "That note is for all projects, so only the user can change it, in the Notes view."
             raise Refusal(for_model if self.new.by_model else message, 403)
+        if old and old.file.slot.startswith("project") and self.everywhere:
+            raise Refusal(_("That note is for this project alone. Replace it for this project."), 409)
         return old
 
     def _record(self, words: str, old: Placed | None, new: Entry) -> None:
