@@ -8,6 +8,7 @@ from typing import NamedTuple
 from memorydash.errors import Refusal, storage_errors_as_refusals
 from memorydash.giving.escaping import escape
 from memorydash.giving.frame import Part, RecalledPassage, Source, block, tokens_of
+from memorydash.giving.outdated import Marker
 from memorydash.hub.catalog import SavedSession
 from memorydash.hub.tokens import QUARTERS, weight
 from memorydash.search.choosing import Reason
@@ -38,6 +39,7 @@ MISFITS_TRIED = 6
 class Request(Question):
     room: int  # in tokens
     seen: Collection[str] = ()  # ids of passages that were given already, or that the person muted
+    marker: Marker = Marker()
 
 
 class _Shown(NamedTuple):
@@ -56,7 +58,7 @@ def recall_part(request: Request) -> Part:
         return Part(notices=[f"Nothing could be recalled. {refusal}"])
     deserved = int(max(AMPLE, request.room // 2) * recollection.confidence)
     room = min(request.room, deserved) * QUARTERS - block(INTRODUCTION).cost
-    fitting = _Fitting(room, request.own.id if request.own else "")
+    fitting = _Fitting(room, request.own.id if request.own else "", request.marker)
     fitting.take(recollection.findings)
     part = fitting.set_out(request.seen)
     part.notices += [] if recollection.complete else [STILL_INDEXING]
@@ -66,8 +68,8 @@ def recall_part(request: Request) -> Part:
 class _Fitting:
     """What was seen takes up room as well, so that asking twice does not bring the dregs."""
 
-    def __init__(self, room: int, own: str) -> None:
-        self.room, self.own = room, own
+    def __init__(self, room: int, own: str, marker: Marker) -> None:
+        self.room, self.own, self.marker = room, own, marker
         self.taken: dict[str, _Shown] = {}  # by passage id
         self.headings: dict[str, str] = {}  # by session id
 
@@ -88,7 +90,7 @@ class _Fitting:
             return True
         heading = self.headings.get(found.origin.id) or _heading(found, self.own)
         room = self.room - len(_label(found)) - 1 - (0 if found.origin.id in self.headings else block(heading).cost)
-        text = _plain(found.passage.text)
+        text = self.marker.label(found.passage.text, found.origin.id) + _plain(found.passage.text)
         if len(self.taken) < CUT_TO_FIT and room >= SMALLEST_CUT:
             text = _cut(text, room)
         if weight(text) > room:

@@ -5,6 +5,7 @@ from collections.abc import Collection
 from memorydash.giving.frame import Part
 from memorydash.giving.listener import Listener
 from memorydash.giving.muting import muted_in
+from memorydash.giving.outdated import Marker
 from memorydash.giving.recalled import Request, recall_part
 from memorydash.giving.searching import searchable
 from memorydash.search.gate import Strictness
@@ -41,5 +42,6 @@ def recall(
         notes=notes,
         mask_secrets=settings.mask_secrets,
         seen={*seen, *muted_in(listener.workspace)},
+        marker=Marker.of(listener.workspace),
     )
     return recall_part(request)

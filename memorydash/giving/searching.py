@@ -10,6 +10,7 @@ from pathlib import Path
 from django.utils.translation import gettext as _
 
 from memorydash.errors import Refusal
+from memorydash.giving.outdated import Marker
 from memorydash.hub.catalog import Catalog
 from memorydash.notes.files import NoteFile, every_note_file
 from memorydash.search import queries
@@ -52,6 +53,7 @@ def search(workspace: Workspace, actor: Actor, query: Query, limit: int) -> list
         notes=notes,
         mask_secrets=workspace.settings.mask_secrets,
     )
+    results = list(map(Marker.of(workspace).marked, results))
     if actor is Actor.PERSON:
         return results
     if "skip.toml" in catalog.broken:

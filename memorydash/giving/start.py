@@ -11,6 +11,7 @@ from memorydash.giving.frame import AT_START, Memory, Part, block, frame, frame_
 from memorydash.giving.indexing import index_soon
 from memorydash.giving.listener import Listener
 from memorydash.giving.notes import notes_part
+from memorydash.giving.outdated import Marker
 from memorydash.giving.outgoing import read_for_model
 from memorydash.giving.pack import NOTICES, Read, all_that_fit, pack
 from memorydash.giving.recalling import recall
@@ -55,7 +56,8 @@ def at_start(listener: Listener, prompt: str, budget: int | None, seen: Collecti
     notes = notes_part(listener.workspace)
     room = (listener.budget if budget is None else budget) * QUARTERS - frame_cost(AT_START)
     try:
-        return frame(AT_START, [notes, *_Start(listener, prompt, notes, seen).parts(room)])
+        parts = Marker.of(listener.workspace).with_warnings(_Start(listener, prompt, notes, seen).parts, room)
+        return frame(AT_START, [notes, *parts])
     except Refusal as refusal:
         return frame(AT_START, [notes, Part(notices=[str(refusal)])])
 
