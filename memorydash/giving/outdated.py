@@ -1,5 +1,6 @@
 """Tells a model which of the saved text that it is given no longer holds, and what replaced it."""
 
+import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
@@ -11,7 +12,8 @@ from memorydash.search.excerpts import Excerpt
 from memorydash.search.queries import Result
 from memorydash.workspaces.workspace import Workspace
 
-LONGEST_QUOTE, MOST_QUOTED = 120, 10
+LONGEST_QUOTE = 120
+HEADING = re.compile(r"\ABriefing: .*")
 
 
 @dataclass(frozen=True)
@@ -58,12 +60,12 @@ class Marker:
     def warnings(self, parts: Sequence[Part]) -> Part:
         """For a handoff, summaries and whole sessions. Recalled passages have labels of their own."""
         found: dict[Replacement, Outdated] = {}
-        for part in (part for part in parts if self.replacements and not part.passages):
+        for part in (part for part in parts if self.replacements and part.sources and not part.passages):
             names = [source.label for source in part.sources]
             for text, _cost in part.blocks:
                 name = next((name for name in names if name in text[:1000]), next(iter(names), ""))
-                found |= {one.replacement: one for one in outdated_in(text, name, self.replacements)}
-        lines = [f"\n- “{_short(one.sentence)}” is {self._outdated(one)}" for one in list(found.values())[:MOST_QUOTED]]
+                found |= {one.replacement: one for one in outdated_in(HEADING.sub("", text), name, self.replacements)}
+        lines = [f"\n- “{_short(one.sentence)}” is {self._outdated(one)}" for one in found.values()]
         return Part([block("Briefing: some of the above no longer holds." + "".join(lines))] if lines else [])
 
     def _outdated(self, mark: Outdated) -> str:

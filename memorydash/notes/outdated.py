@@ -45,6 +45,10 @@ class Replacement:
         return self.when[:10]
 
     @property
+    def old_text(self) -> str:
+        return Entry.of(self.removed).text or self.words
+
+    @property
     def record(self) -> str:
         removed = f"Removed note: {self.removed}\n" if self.removed else ""
         return f"When: {self.when}\nNo longer holds: {self.words}\n{removed}Replaced by: {self.added}\n"
@@ -123,7 +127,7 @@ def replacements_in(workspace: Workspace) -> Sequence[Replacement]:
 def _in_force(text: str) -> Sequence[Replacement]:
     last_word: dict[str, Replacement] = {}  # by the wording of the note that was removed
     found = []
-    for one in reversed(sorted(records_in(text), key=lambda one: one.when)):
+    for one in sorted(records_in(text), key=lambda one: one.when)[::-1]:
         last, removed = last_word.get(wording(one.new.text), one), wording(Entry.of(one.removed).text)
         if wording(last.new.text) not in (removed, wording(one.words)):  # or else it holds again
             found.append(replace(one, added=last.added, when=last.when))

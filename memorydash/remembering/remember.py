@@ -9,10 +9,10 @@ from memorydash.errors import Refusal
 from memorydash.giving.notes import fit_notes, notes_part
 from memorydash.giving.outgoing import safe_text
 from memorydash.notes import outdated
-from memorydash.notes.entries import Entry, entries_in, one_line, with_added, with_replaced, wording
+from memorydash.notes.entries import Entry, one_line, with_added, with_replaced, wording
 from memorydash.notes.files import Note, NoteFile, beside, in_slot, note_files, read_note
 from memorydash.notes.writing import LARGEST_EDITED, Changes, Original, change_notes
-from memorydash.remembering.replacing import Placed, note_meant_by
+from memorydash.remembering.replacing import Placed, note_meant_by, notes_in
 from memorydash.remembering.wording import as_note
 from memorydash.workspaces.session import Session
 from memorydash.workspaces.workspace import Actor, Workspace
@@ -62,7 +62,8 @@ class _Plan:
         readable = (file for file in note_files(workspace) if not read_note(file, LARGEST_EDITED).problem)
         self.originals = {file: Original.of(file) for file in readable if not file.escapes}
         self.originals[self.target.file] = self.target
-        self.notes = [Placed(file, one) for file, read in self.originals.items() for one in entries_in(read.text)]
+        masking = workspace.settings.mask_secrets
+        self.notes = [note for one in self.originals.values() for note in notes_in(one, mask_secrets=masking)]
         self.changes: dict[Original, str] = {}
 
     def make(self, words: str) -> tuple[Changes, Remembered]:
@@ -77,12 +78,12 @@ class _Plan:
                 self.changes[self.target] = with_added(self.target.text, self.new.written)
             self._require_room()
         if words:
-            self._record(words, old, repeat.entry if repeat else self.new)
-        removed = self._safe(old.entry.text) if old else ""
+            self._record(words, old)
+        removed = old.entry.text if old else ""
         return self.changes, Remembered((repeat or self.target).file, self.new.text, not repeat, removed, words)
 
     def _note_to_remove(self, words: str, notes: list[Placed]) -> Placed | None:
-        old = note_meant_by(words, notes, mask_secrets=self.workspace.settings.mask_secrets)
+        old = note_meant_by(words, notes)
         if old and old.file.slot.startswith("global") and not self.everywhere:
             message = _("That note is for all projects. Replace it for all projects, or edit it in the Notes view.")
             for_model = "That note is for all projects, so only the user can change it, in the Notes view."
@@ -91,12 +92,12 @@ class _Plan:
             raise Refusal(_("That note is for this project alone. Replace it for this project."), 409)
         return old
 
-    def _record(self, words: str, old: Placed | None, new: Entry) -> None:
+    def _record(self, words: str, old: Placed | None) -> None:
         records = Original.of(beside(self.target.file, outdated.NAME))
         known = ((wording(one.words), one.new.text) for one in outdated.records_in(records.text))
-        if old or (wording(words), new.text) not in known:
+        if old or (wording(words), self.new.text) not in known:
             now, removed = f"{datetime.now():%Y-%m-%d %H:%M}", one_line(old.entry.written) if old else ""
-            replacement = outdated.Replacement(now, words, removed, one_line(new.written))
+            replacement = outdated.Replacement(now, words, removed, self.new.written)
             self.changes[records] = outdated.with_record(records.file, records.text, replacement)
 
     def _require_room(self) -> None:
@@ -119,9 +120,6 @@ class _Plan:
             )
             raise Refusal(" ".join([message, *after.notices]), 409)
         opening = self.new.written.partition(": ")[0]
-        text = self.changes[self.target]
-        if self._safe(text[: text.rindex(self.new.written)] + opening).rpartition("\n")[2] != opening:
+        above = self.changes[self.target].rpartition(self.new.written)[0]
+        if not safe_text(above + opening, mask_secrets=False).endswith(opening):
             raise Refusal(_("%s has a <private> tag that would hide this note. Close it, then try again.") % label, 409)
-
-    def _safe(self, text: str) -> str:
-        return safe_text(text, mask_secrets=self.workspace.settings.mask_secrets)

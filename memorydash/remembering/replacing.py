@@ -1,17 +1,20 @@
 """Finds the one note that some words stand for."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 from django.utils.translation import gettext as _
 
 from memorydash.errors import Refusal
 from memorydash.giving.outgoing import safe_text
-from memorydash.notes.entries import Entry, wording
+from memorydash.notes.entries import Entry, entries_in, one_line, wording
 from memorydash.notes.files import NoteFile
 from memorydash.notes.statements import sentences_in, statement_of
+from memorydash.notes.writing import Original
+from memorydash.remembering.wording import LONGEST_NOTE
 
-MOST_QUOTED, LONGEST_QUOTE = 5, 200
+MOST_QUOTED = 5
 
 
 class Placed(NamedTuple):
@@ -19,12 +22,18 @@ class Placed(NamedTuple):
     entry: Entry
 
 
-def note_meant_by(words: str, notes: Sequence[Placed], *, mask_secrets: bool) -> Placed | None:
+def notes_in(original: Original, *, mask_secrets: bool) -> Iterator[Placed]:
+    """As a model reads them, so that no answer tells what is private, and no removal lays it bare."""
+    visible = one_line(safe_text(original.text, mask_secrets=mask_secrets))
+    for entry in entries_in(original.text):
+        text = entry.text if entry.text in visible else safe_text(entry.text, mask_secrets=mask_secrets)
+        written = entry.written.lower()
+        if text in visible and written.count("<private") == written.count("</private"):
+            yield Placed(original.file, replace(entry, text=text))
+
+
+def note_meant_by(words: str, notes: Sequence[Placed]) -> Placed | None:
     """None where the words were only said in a session. In doubt it refuses, since the note will be removed."""
-
-    def quoted(note: Placed) -> str:
-        return f"“{safe_text(note.entry.text, mask_secrets=mask_secrets)[:LONGEST_QUOTE]}”"
-
     words = Entry.of(words).text  # they may have been copied with the note's date
     if same := [note for note in notes if wording(note.entry.text) == wording(words)]:
         return same[-1]  # the most specific file
@@ -34,9 +43,16 @@ def note_meant_by(words: str, notes: Sequence[Placed], *, mask_secrets: bool) ->
     found = [note for note in notes if meant.is_said_by(statement_of(note.entry.text))]
     if len(found) > 1:
         message = _("%(count)s notes match, so nothing was changed: %(notes)s. Quote the one that no longer holds.")
-        raise Refusal(message % {"count": len(found), "notes": ", ".join(map(quoted, found[:MOST_QUOTED]))}, 409)
+        raise Refusal(message % {"count": len(found), "notes": ", ".join(map(_quoted, found[:MOST_QUOTED]))}, 409)
     for note in found:
         if any(meant.terms.isdisjoint(statement_of(one).subject) for one in sentences_in(note.entry.text)):
-            message = _("That note says more: %s. Quote all of it, and put what still holds in the new note.")
-            raise Refusal(message % quoted(note), 409)
+            message = _(
+                "That note says more: %s. Quote all of it and put what still holds in the new note, "
+                "or edit it in the Notes view."
+            )
+            raise Refusal(message % _quoted(note), 409)
     return next(iter(found), None)
+
+
+def _quoted(note: Placed) -> str:
+    return f"“{note.entry.text[:LONGEST_NOTE]}”"
