@@ -1,7 +1,7 @@
 """What a prompt recalls, fitted into its room and set out as the model reads it."""
 
 from collections.abc import Collection, Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import groupby
 from typing import NamedTuple
 
@@ -39,7 +39,7 @@ MISFITS_TRIED = 6
 class Request(Question):
     room: int  # in tokens
     seen: Collection[str] = ()  # ids of passages that were given already, or that the person muted
-    marker: Marker = Marker()
+    marker: Marker = field(default_factory=Marker)
 
 
 class _Shown(NamedTuple):
