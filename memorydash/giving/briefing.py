@@ -22,6 +22,11 @@ LOOKED_AT = 200  # of the newest sessions; recall and search reach the rest
 GREETINGS_PASSED = 5
 LISTED, LISTED_TITLE = 10, 70
 LIST_HEADING = "Briefing: recent sessions, newest first. mh_search finds more, and mh_load reads `ID` or `ID#3-5`."
+ADVICE = (
+    "Briefing: call mh_remember when the user states a preference, corrects you or reverses a decision. "
+    "Write a summary only when asked."
+)
+ROOM_FOR_ADVICE = 20  # times its own size
 
 
 @dataclass
@@ -64,6 +69,11 @@ class Briefing:
             return Part()
         ids = passages_in(contents.document, text.text)
         return Part([text], [Source("briefing", session.id, tokens_of(text), passages=ids, role="handoff")])
+
+    def advice(self, room: int) -> Part:
+        text = block(ADVICE)
+        is_due = self.listener.settings.register_tools and ROOM_FOR_ADVICE * text.cost <= room
+        return Part([text] if is_due and (self._loaded or self.last_session) else [])
 
     def own_progress(self, room: int) -> Part:
         """After compaction: how to read again what the model no longer sees, and what is still to do."""

@@ -88,12 +88,13 @@ class _Start:
         briefing = Briefing(catalog, self.listener)
         share = min(max(room // 10, SHORTEST_HANDOFF), LONGEST_HANDOFF)
         own = briefing.own_progress(min(share, room // 3))
-        room -= own.cost
+        advice = briefing.advice(room)
+        room -= own.cost + advice.cost
         if loaded := all_that_fit(self._loaded(catalog), self._reader(catalog), room):
             handoff = briefing.handoff(share, loaded.labels)
             recalled = self._recall(room, loaded, handoff)
             if handoff.cost + loaded.cost + recalled.cost <= room:
-                return [own, handoff, loaded, recalled]
+                return [advice, own, handoff, loaded, recalled]
 
         handoff = briefing.handoff(min(share, room // 2), set())
         room -= handoff.cost
@@ -103,7 +104,7 @@ class _Start:
             recalled = self._recall(room - min(KEPT_FOR_THE_LIST, room // 30), Part(), handoff)
             summaries = briefing.summaries(room - recalled.cost)
         listed = briefing.recent_list(room - summaries.cost - recalled.cost, handoff.labels | summaries.labels)
-        return [own, handoff, summaries, listed, recalled]
+        return [advice, own, handoff, summaries, listed, recalled]
 
     def _as_mh_loads(self, catalog: Catalog, room: int) -> list[Part]:
         """The newest sessions take the room that recall does not."""
