@@ -8,6 +8,7 @@ from typing import Literal
 
 from memorydash.errors import Refusal
 from memorydash.giving.frame import ON_REQUEST, Memory, Part, frame, frame_cost
+from memorydash.giving.outdated import Marker
 from memorydash.giving.outgoing import read_for_model
 from memorydash.giving.pack import Read, pack, pack_exchanges
 from memorydash.giving.receipts import with_receipt
@@ -75,7 +76,7 @@ def load(
     part.notices += catalog.broken.values()
     memory = Memory(notices=tuple(part.notices))
     if part.sources:
-        memory = with_receipt(session, "load", frame(ON_REQUEST, [part]))
+        memory = with_receipt(session, "load", frame(ON_REQUEST, [part, Marker.of(workspace).warnings([part])]))
     limited_by: Limit = "window" if limit == free else "budget" if budget else "default"
     return Loaded(memory, [one.name for one in selected], len(wanted), window, None if is_complete else limited_by)
 
