@@ -6,8 +6,8 @@ from pathlib import Path
 from memorydash.programs import PYTHON
 
 DESCRIPTION = (
-    "The project's memory of earlier sessions: when to search or load it, how to save or summarise "
-    "this session, and checkpoints. 项目记忆：回忆、保存、总结、检查点。"
+    "The project's memory of earlier sessions: when to search or load it, how to remember a rule, how to save or "
+    "summarise this session, and checkpoints. 项目记忆：回忆、记住、保存、总结、检查点。"
 )
 
 
