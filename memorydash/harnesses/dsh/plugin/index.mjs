@@ -19,6 +19,7 @@ const TAB_MS = 15_000
 const TOOL_MS = 300_000
 const PROMPT_ENDS = 20_000
 const FIRST_FORMAT_WITH_MEMORY = 3
+const EVERYWHERE = /^\s*--everywhere(?!\S)|\s--everywhere\s*$/
 
 const message = (kind, text) => ({ id: randomUUID(), role: 'user', content: [{ type: 'text', text }], source: { kind, form: 'recall' } })
 const typed = messages => messages.filter(m => ['user', 'goal', 'schedule'].includes(m.source?.kind))
@@ -145,14 +146,24 @@ export function apply(ctx) {
 
   if (manifest.skill) ctx.inject(['skills'], c => { c.skills.register({ ...manifest.skill, source: 'runtime' }) })
 
+  const reply = answer => answer.then(({ text }) => ({ kind: 'success', text }), error => ({ kind: 'error', text: error.message }))
+
   ctx.inject(['commands'], c => {
     c.commands.register({
       name: 'mh-save',
       description: "Save this session to the project's memory",
       input: { hint: '[checkpoint]' },
       handler: ({ agent, rawInput, signal }) =>
-        ask('/commands/mh-save', agent.session, { checkpoint: rawInput.trim() || undefined }, signal)
-          .then(({ text }) => ({ kind: 'success', text }), error => ({ kind: 'error', text: error.message })),
+        reply(ask('/commands/mh-save', agent.session, { checkpoint: rawInput.trim() || undefined }, signal)),
+    })
+    c.commands.register({
+      name: 'remember',
+      description: 'Add a note that every later session is given',
+      input: { hint: '[--everywhere] rule or fact' },
+      handler({ agent, rawInput, signal }) {
+        const text = rawInput.replace(EVERYWHERE, '')
+        return reply(ask('/commands/remember', agent.session, { text, everywhere: text !== rawInput }, signal))
+      },
     })
   })
 
