@@ -1,0 +1,30 @@
+"""The form that makes a note of an exchange or a suggested rule."""
+
+from django.http import HttpResponse
+
+from memorydash.remembering.remember import Remembered, remember
+from memorydash.web.tab import Tab, done, tab_view
+from memorydash.workspaces.workspace import Actor
+
+
+@tab_view("POST")
+def draft(tab: Tab) -> HttpResponse:
+    """Opens the form, or closes it again."""
+    part = "button" if "cancel" in tab.request.POST else "form"
+    return tab.render(f"remember.html#{part}", note=tab.posted("original"), suggestion=tab.posted("suggestion"))
+
+
+@tab_view("POST")
+def add(tab: Tab) -> HttpResponse:
+    return done(str(remember_posted(tab)), tab.render("remember.html#button", note=tab.posted("original")))
+
+
+def remember_posted(tab: Tab) -> Remembered:
+    return remember(
+        tab.workspace,
+        Actor.PERSON,
+        tab.posted("note"),
+        replaces=tab.posted("replaces"),
+        everywhere=tab.posted("everywhere") == "yes",
+        session=tab.session,
+    )
