@@ -1,7 +1,20 @@
 from django.urls import include, path, register_converter
 
 from memorydash.admin import site
-from memorydash.web import checkpoints, dialog, given, header, home, maps, notes, search, sign_in, sync, tab
+from memorydash.web import (
+    checkpoints,
+    dialog,
+    given,
+    header,
+    home,
+    maps,
+    notes,
+    remembering,
+    search,
+    sign_in,
+    sync,
+    tab,
+)
 
 register_converter(tab.AddressConverter, "tab")
 
@@ -32,6 +45,12 @@ TAB = [
     path("notes/", notes.view, name="notes"),
     path("notes/check/", notes.check, name="notes-check"),
     path("notes/save/", notes.save, name="notes-save"),
+    path("notes/draft/", remembering.draft, name="notes-draft"),
+    path("notes/remember/", remembering.add, name="notes-remember"),
+    path("notes/suggestions/", notes.suggested, name="notes-suggestions"),
+    path("notes/keep/", notes.keep, name="notes-keep"),
+    path("notes/dismiss/", notes.dismiss_suggestion, name="notes-dismiss"),
+    path("notes/undo/", notes.undo_note, name="notes-undo"),
     path("search/", search.view, name="search"),
     path("sync/", sync.view, name="sync"),
     path("sync/run/", sync.run, name="sync-run"),

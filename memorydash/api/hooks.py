@@ -1,4 +1,4 @@
-"""The hooks, the /mh-save command and the tools. Each takes the request's JSON body."""
+"""The hooks, the composer's commands and the tools. Each takes the request's JSON body."""
 
 import secrets
 from typing import Any, Literal
@@ -13,6 +13,7 @@ from memorydash.giving.indexing import index_soon
 from memorydash.giving.later import recall_for_prompt
 from memorydash.giving.start import start_session
 from memorydash.models import LARGEST_BUDGET
+from memorydash.remembering.remember import remember
 from memorydash.saving.catch_up import end_turn
 from memorydash.saving.save import save
 from memorydash.server.access import links
@@ -41,6 +42,11 @@ class SessionStart(Prompt):
 
 class SaveCommand(Caller):
     checkpoint: str | None = Field(None, max_length=LONGEST_NAME)
+
+
+class RememberCommand(Caller):
+    text: str
+    everywhere: bool = False
 
 
 class OpenTab(Caller):
@@ -88,6 +94,13 @@ def turn_end(body: Body) -> JsonResponse:
 def save_command(body: Body) -> JsonResponse:
     call = SaveCommand.parse(body)
     return JsonResponse({"text": str(save(call.session(), Actor.PERSON, checkpoint=call.checkpoint))})
+
+
+def remember_command(body: Body) -> JsonResponse:
+    call = RememberCommand.parse(body)
+    session = call.session()
+    remembered = remember(session.workspace, Actor.PERSON, call.text, everywhere=call.everywhere, session=session)
+    return JsonResponse({"text": str(remembered)})
 
 
 def call_tool(body: Body, name: str) -> JsonResponse:

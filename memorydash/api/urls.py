@@ -13,6 +13,7 @@ urlpatterns = [
     path("hooks/turn-end", hooks.turn_end),
     path("hooks/tab", hooks.tab),
     path("commands/mh-save", hooks.save_command),
+    path("commands/remember", hooks.remember_command),
     *(path(f"tools/{name}", hooks.call_tool, {"name": name}) for name in TOOLS),
 ]
 PATHS = [f"/{route.pattern}" for route in urlpatterns]

@@ -17,6 +17,7 @@ from markdown_it.token import Token
 
 from memorydash.dialog.masking import MASK
 from memorydash.dialog.work import APPROVED_PLAN, ASKED, LABEL, USER_ANSWERED, Work, split_work
+from memorydash.notes.outdated import Outdated, outdated_in, replacements_in
 
 register = template.Library()
 LONGEST_MARKDOWN = 30_000
@@ -83,6 +84,11 @@ def ago(moment: datetime) -> str:
 def set_to(parameter: str, value: object) -> dict[str, object]:
     """For {% querystring %}, where the parameter's name is a variable."""
     return {parameter: value}
+
+
+@register.simple_tag(takes_context=True)
+def outdated(context: template.Context, name: str, *texts: str) -> list[Outdated]:
+    return outdated_in("\n".join(texts), name, replacements_in(context["tab"].workspace))
 
 
 @register.simple_tag(takes_context=True)
