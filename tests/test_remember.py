@@ -157,3 +157,32 @@ def test_a_model_cannot_remove_a_global_note(project):
     path = project.note("MEMORY.md", "- Install with npm.\n", shared=True)
     assert "only the user" in refused(project, "Install with pnpm.", replaces="Install with npm")
     assert path.read_text() == "- Install with npm.\n"
+
+
+def test_private_notes_are_never_quoted_to_the_model(project):
+    text = "<private>\n- Pay Bob in cash.\n- Pay Eve in cash.\n</private>\n"
+    project.note("MEMORY.md", text)
+    assert "Bob" not in str(project.request("/tools/mh_remember", arguments={"text": "Use cards.", "replaces": "cash"}))
+
+
+def test_a_replacement_does_not_remove_a_tag_that_hides_other_notes(project):
+    project.note("MEMORY.md", "- Pay in cash. <private>\n- Bob owes us.</private>\n")
+    remember(project, "Use cards.", replaces="Pay in cash. [masked private]")
+    assert "Bob" not in project.start()["text"]
+
+
+def test_the_person_can_remember_for_all_projects_while_paused(project, set_paused):
+    set_paused(project, True)
+    project.call("/commands/remember", text=RULE, everywhere=True)
+    assert (project.home / "memory/MEMORY.md").read_text() == f"- {TODAY}: {RULE}\n"
+
+
+def test_the_briefing_says_when_to_remember(project):
+    project.put("a", ("Which cache do we use for orders?", "SQLite."))
+    assert "call mh_remember when" in project.start()["text"]
+
+
+def test_with_the_tools_off_the_briefing_does_not_name_it(project, configure):
+    configure(register_tools=False)
+    project.put("a", ("Which cache do we use for orders?", "SQLite."))
+    assert "mh_remember" not in project.start()["text"]
