@@ -10,13 +10,12 @@ from memorydash.workspaces.workspace import Actor
 @tab_view("POST")
 def draft(tab: Tab) -> HttpResponse:
     """Opens the form, or closes it again."""
-    part = "button" if "cancel" in tab.request.POST else "form"
-    return tab.render(f"remember.html#{part}", note=tab.posted("original"), suggestion=tab.posted("suggestion"))
+    return _render(tab, "button" if "cancel" in tab.request.POST else "form")
 
 
 @tab_view("POST")
 def add(tab: Tab) -> HttpResponse:
-    return done(str(remember_posted(tab)), tab.render("remember.html#button", note=tab.posted("original")))
+    return done(str(remember_posted(tab)), _render(tab, "button"))
 
 
 def remember_posted(tab: Tab) -> Remembered:
@@ -28,3 +27,8 @@ def remember_posted(tab: Tab) -> Remembered:
         everywhere=tab.posted("everywhere") == "yes",
         session=tab.session,
     )
+
+
+def _render(tab: Tab, part: str) -> HttpResponse:
+    note, place, suggestion = map(tab.posted, ("original", "place", "suggestion"))
+    return tab.render(f"remember.html#{part}", note=note, place=place, suggestion=suggestion)
