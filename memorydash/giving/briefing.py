@@ -24,7 +24,7 @@ LISTED, LISTED_TITLE = 10, 70
 LIST_HEADING = "Briefing: recent sessions, newest first. mh_search finds more, and mh_load reads `ID` or `ID#3-5`."
 ADVICE = (
     "Briefing: call mh_remember when the user states a preference, corrects you or reverses a decision. "
-    "Write a summary only when asked."
+    "Give mh_save a summary only when asked."
 )
 ROOM_FOR_ADVICE = 20  # times its own size
 
