@@ -5,12 +5,15 @@ import os
 import sys
 from importlib import import_module
 from importlib.metadata import version
+from io import TextIOWrapper
+from typing import cast
 
 COMMANDS = ("serve", "open", "stop", "connect", "disconnect", "import", "search", "remember", "export", "doctor")
 
 
 def main() -> None:
     os.environ["DJANGO_SETTINGS_MODULE"] = "memorydash.settings"
+    cast(TextIOWrapper, sys.stdout).reconfigure(errors="replace")  # a terminal may not have every character
     arguments = sys.argv[1:]
     if arguments == ["--version"]:
         print(version("memorydash"))

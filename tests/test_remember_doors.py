@@ -44,6 +44,10 @@ def test_a_models_shell_cannot_write_the_global_notes(stopped_server):
     assert not (shop.home / "memory").exists()
 
 
+def test_the_command_reports_success_on_an_ascii_terminal(stopped_server):
+    assert "Remembered" in in_shell(stopped_server, stopped_server.project(), RULE, PYTHONIOENCODING="ascii").stdout
+
+
 def test_in_dsh_a_replacement_takes_the_place_of_a_remembered_rule(stopped_server, model):
     def rules_given(session):
         return model.sent(session, 0).partition("standing notes. Follow them")[2].partition("Briefing:")[0]
