@@ -87,8 +87,8 @@ def test_a_session_begun_afterwards_is_not_marked(project):
 
 
 def test_the_mark_names_the_last_word(shop):
-    replace(shop, NEW, "Install packages with bun.")
-    assert "by: Install packages with bun.] Done." in shop.search("npm")
+    replace(shop, NEW, "Install packages with bun instead of npm.")
+    assert "by: Install packages with bun instead of npm.] Done." in shop.search("npm")
 
 
 def test_what_is_reinstated_loses_its_mark(shop):
@@ -113,6 +113,9 @@ def test_a_record_from_a_newer_version_is_not_written_to(project):
         ("Add co-author lines", "Never add co-author lines", "Do not add co-author lines!", False),
         ("The upload timeout is 30 seconds", "The upload timeout is 60 seconds", "Upload timeout: 30 seconds.", True),
         ("The upload timeout is 30 seconds", "The upload timeout is 60 seconds", "Upload timeout: 45 seconds.", False),
+        ("Pass workspaceRoot as cwd", "Pass the real cwd", "The workspaceRoot is passed in empty.", False),
+        ("Cursor IDE is #F6F6F3", "Cursor IDE is grey", "Cursor is #F6F6F4.", False),
+        ("Use Redis for the cache", "Use SQLite for the cache", "The cache is in Redis.", True),
         ("缓存用 Redis", "缓存改用 SQLite", "我们决定缓存使用 Redis。", True),
         ("缓存用 Redis", "缓存改用 SQLite", "缓存不要用 Redis。", False),
         ("提交信息用中文", "提交信息用英文", "以后提交信息都用中文写。", True),

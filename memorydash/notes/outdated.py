@@ -10,7 +10,7 @@ from django.utils.translation import gettext as _
 from memorydash.errors import Refusal
 from memorydash.notes.entries import Entry, wording
 from memorydash.notes.files import LONG_TERM, NoteFile, beside, note_files, read_note
-from memorydash.notes.statements import Statement, sentences_in, statement_of, terms_in
+from memorydash.notes.statements import MOST, Statement, sentences_in, statement_of, terms_in
 from memorydash.notes.writing import LARGEST_EDITED
 from memorydash.search.cues import CHANGE, cues_in
 from memorydash.search.terms import chunks_of
@@ -26,6 +26,7 @@ RECORD = re.compile(
     r"^When: (\d{4}-\d\d-\d\d \d\d:\d\d) *\nNo longer holds: (.+)\n(?:Removed note: (.+)\n)?Replaced by: (.+)$\n?",
     re.MULTILINE,
 )
+WORDIER = 5  # a sentence with this many times the words may hold them all by chance
 TIME_IN_NAME = re.compile(r"(\d{4}-\d\d-\d\d)(?:_(\d\d)(\d\d))?")
 
 
@@ -58,7 +59,7 @@ class Replacement:
         """A single word that served to pick out a note would match far more than the note said."""
         words = statement_of(self.words)
         of_note = [statement_of(sentence) for sentence in sentences_in(Entry.of(self.removed).text)]
-        return [one for one in (words, *of_note) if len(one.subject) > 1] or [words]
+        return [one for one in (words, *of_note) if len(one.terms) > 1] or [words]
 
     @cached_property
     def _new(self) -> Statement:
@@ -66,17 +67,25 @@ class Replacement:
 
     def outdates(self, sentence: str) -> bool:
         said = statement_of(sentence)
-        return any(old.is_said_by(said) and not self._agrees(old, said, sentence) for old in self.old)
+        same = (old for old in self.old if old.is_said_by(said) and len(said.terms) <= WORDIER * len(old.terms))
+        return any(not self._agrees(old, said, sentence) for old in same)
+
+    def is_reinstated_by(self, note: str) -> bool:
+        return self.outdates(note) and not _tells_of_a_change(note)
 
     def _agrees(self, old: Statement, said: Statement, sentence: str) -> bool:
         """Whether a sentence on the same subject takes the new side."""
-        gained, lost = self._new.subject - old.terms, old.subject - self._new.terms
+        gained, lost = self._new.terms - old.terms, old.terms - self._new.terms
         if not (gained or lost):
             return bool(self._new.denied) == bool(old.denied)
         if lost and not lost & said.terms:
             return True
         has = gained & said.terms
-        return bool(has) and (2 * len(has) > len(gained) or bool(cues_in(sentence, chunks_of(sentence)) & CHANGE))
+        return bool(has) and (2 * len(has) > len(gained) or _tells_of_a_change(sentence))
+
+
+def _tells_of_a_change(text: str) -> bool:
+    return bool(cues_in(text, chunks_of(text)) & CHANGE)
 
 
 @dataclass(frozen=True)
@@ -95,7 +104,7 @@ def outdated_in(text: str, name: str, replacements: Sequence[Replacement]) -> li
     terms = terms_in(text) if later else frozenset()
     marks = []
     for one in later:
-        if any(2 * len(old.subject & terms) >= len(old.subject) for old in one.old):
+        if any(len(old.terms & terms) >= MOST * len(old.terms) for old in one.old):
             sentence = next(filter(one.outdates, sentences_in(text)), "")
             marks += [Outdated(sentence, one)] if sentence else []
     return marks
@@ -129,7 +138,7 @@ def _in_force(text: str) -> Sequence[Replacement]:
     found = []
     for one in sorted(records_in(text), key=lambda one: one.when)[::-1]:
         last, removed = last_word.get(wording(one.new.text), one), wording(Entry.of(one.removed).text)
-        if wording(last.new.text) not in (removed, wording(one.words)):  # or else it holds again
+        if last is one or not one.is_reinstated_by(last.new.text):
             found.append(replace(one, added=last.added, when=last.when))
         last_word[removed] = last
     return tuple(found)

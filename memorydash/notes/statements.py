@@ -1,9 +1,10 @@
 """Tells whether a sentence says what a statement says, in English or Chinese, by their words alone."""
 
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass
 
-from memorydash.search.terms import query_terms, subject_terms
+from memorydash.search.terms import PART, STOP_TERMS, WORD, is_wide, query_terms, word_terms
 
 SENTENCE_END = re.compile(r"(?<=[.!?])(?<!e\.g\.)(?<!i\.e\.)(?<!etc\.)\s+|(?<=[。！？])|\n")
 CLAUSE_END = re.compile(r"[,;，；—(（]|\b(?:but|because|since|so)\b")
@@ -11,23 +12,22 @@ NEGATION = re.compile(
     r"\b(?:no|not|never|avoid|stop|cannot|dont)\b|n['’]t\b|不[要用再许准得能应加写]|禁止|(?<![特分区识级类])别|勿",
     re.IGNORECASE,
 )
-# They say how firmly a thing is meant, and nothing of what it is.
+# They fit any rule, and say nothing of its subject.
 EMPHASIS = re.compile(
-    r"\b(?:always|please|from now on|going forward|ever|remember)\b|以后|今后|一律|始终|永远|务必|必须|记住|统一|使用",
+    r"\b(?:always|please|from now on|going forward|ever|remember|use[sd]?|using)\b|以后|今后|一律|始终|永远|务必|必须|记住|统一|使用",
     re.IGNORECASE,
 )
-FEW_TERMS, MOST = 3, 0.7
+FEW_TERMS, MOST = 3, 0.75
 
 
 @dataclass(frozen=True)
 class Statement:
     terms: frozenset[str]  # of all words but the commonest
-    subject: frozenset[str]  # those that name what it is about
     denied: frozenset[str]  # those in a clause with "not", "never" or the like
 
     def is_said_by(self, other: "Statement") -> bool:
-        shared = self.subject & other.terms
-        needed = len(self.subject) if len(self.subject) <= FEW_TERMS else MOST * len(self.subject)
+        shared = self.terms & other.terms
+        needed = len(self.terms) if len(self.terms) <= FEW_TERMS else MOST * len(self.terms)
         return bool(shared) and len(shared) >= needed and bool(shared & self.denied) == bool(shared & other.denied)
 
 
@@ -36,13 +36,17 @@ def sentences_in(text: str) -> list[str]:
 
 
 def statement_of(text: str) -> Statement:
-    text = EMPHASIS.sub(" ", text)
-    plain = NEGATION.sub(" ", text)
-    terms = terms_in(plain)
-    subject = terms.intersection(subject_terms(plain))
     denials = " ".join(clause for clause in CLAUSE_END.split(text) if NEGATION.search(clause))
-    return Statement(terms, subject if len(subject) > 1 else terms, terms & terms_in(NEGATION.sub(" ", denials)))
+    return Statement(*(terms_in(NEGATION.sub(" ", EMPHASIS.sub(" ", part))) for part in (text, denials)))
 
 
 def terms_in(text: str) -> frozenset[str]:
-    return frozenset(term for term, share in query_terms(text).items() if share == 1)
+    return frozenset(term for word in set(WORD.findall(text)) for term in _terms_of(word))
+
+
+def _terms_of(word: str) -> Iterable[str]:
+    """A name such as getUserById is one term, or else it would outweigh the rest of a statement."""
+    if is_wide(word):
+        return (term for term, share in query_terms(word).items() if share == 1)
+    terms = word_terms(word)
+    return ["".join(PART.findall(word)).casefold()] if len(terms) > 1 else set(terms) - STOP_TERMS

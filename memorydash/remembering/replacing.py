@@ -38,14 +38,14 @@ def note_meant_by(words: str, notes: Sequence[Placed]) -> Placed | None:
     if same := [note for note in notes if wording(note.entry.text) == wording(words)]:
         return same[-1]  # the most specific file
     meant = statement_of(words)
-    if not meant.subject:
+    if not meant.terms:
         raise Refusal(_("Those words are too common to tell what no longer holds. Quote more of it."))
     found = [note for note in notes if meant.is_said_by(statement_of(note.entry.text))]
     if len(found) > 1:
         message = _("%(count)s notes match, so nothing was changed: %(notes)s. Quote the one that no longer holds.")
         raise Refusal(message % {"count": len(found), "notes": ", ".join(map(_quoted, found[:MOST_QUOTED]))}, 409)
     for note in found:
-        if any(meant.terms.isdisjoint(statement_of(one).subject) for one in sentences_in(note.entry.text)):
+        if any(meant.terms.isdisjoint(statement_of(one).terms) for one in sentences_in(note.entry.text)):
             message = _(
                 "That note says more: %s. Quote all of it and put what still holds in the new note, "
                 "or edit it in the Notes view."

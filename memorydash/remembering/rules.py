@@ -86,7 +86,7 @@ def rules_in(passage: str) -> tuple[Rule, ...]:
             plain = text.lower().replace("’", "'")
             if worth := _worth(plain, SIGNS):
                 worth += _worth(plain, FOR + AGAINST)
-            if worth > 0 and len((statement := statement_of(text)).subject) > 1:
+            if worth > 0 and len((statement := statement_of(text)).terms) > 1:
                 found.append(Rule(text, worth, statement))
     return tuple(found)
 

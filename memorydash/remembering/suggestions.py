@@ -102,7 +102,7 @@ def _grouped(likeliest_first: Sequence[Suggestion]) -> list[Suggestion]:
 
 
 def _alike(one: Statement, other: Statement) -> bool:
-    return not one.subject.isdisjoint(other.subject) and one.is_said_by(other) and other.is_said_by(one)
+    return not one.terms.isdisjoint(other.terms) and one.is_said_by(other) and other.is_said_by(one)
 
 
 def _dismissed_file(workspace: Workspace) -> NoteFile:
