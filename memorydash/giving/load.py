@@ -9,6 +9,7 @@ from typing import Literal
 from memorydash.errors import Refusal
 from memorydash.giving.fitting import fitted, in_bytes
 from memorydash.giving.frame import ON_REQUEST, Memory, Part, frame, frame_cost
+from memorydash.giving.outdated import Marker
 from memorydash.giving.outgoing import read_for_model
 from memorydash.giving.pack import Read, pack, pack_exchanges
 from memorydash.giving.receipts import with_receipt
@@ -86,7 +87,9 @@ def load(
             part.extend(pack(newest_first, read, room=room - part.cost, total=len(wanted)))
             is_complete &= sum(not source.detail for source in part.sources) == len(wanted)
         part.notices += catalog.broken.values()
-        return frame(ON_REQUEST, [part]) if part.sources else Memory(notices=tuple(part.notices))
+        if not part.sources:
+            return Memory(notices=tuple(part.notices))
+        return frame(ON_REQUEST, [part, Marker.of(workspace).warnings([part])])
 
     if (memory := fitted(within, limit, most_bytes, in_bytes)).sources:
         memory = with_receipt(session, "load", memory)

@@ -13,6 +13,7 @@ from memorydash.giving.frame import AT_START, Memory, Part, block, frame, frame_
 from memorydash.giving.indexing import index_soon
 from memorydash.giving.listener import Listener
 from memorydash.giving.notes import notes_part
+from memorydash.giving.outdated import Marker
 from memorydash.giving.outgoing import read_for_model
 from memorydash.giving.pack import NOTICES, Read, all_that_fit, pack
 from memorydash.giving.recalling import recall
@@ -66,7 +67,8 @@ def at_start(listener: Listener, prompt: str, budget: int | None, seen: Collecti
     start, longest = _Start(listener, prompt, notes, seen), listener.workspace.home.harness.longest_memory
 
     def within(tokens: int) -> Memory:
-        return frame(AT_START, [notes, *start.parts(tokens * QUARTERS - frame_cost(AT_START))])
+        room = tokens * QUARTERS - frame_cost(AT_START)
+        return frame(AT_START, [notes, *Marker.of(listener.workspace).with_warnings(start.parts, room)])
 
     try:
         return fitted(within, listener.budget if budget is None else budget, longest, fixed=frame(AT_START, [notes]))
@@ -100,12 +102,13 @@ class _Start:
         briefing = Briefing(catalog, self.listener)
         share = min(max(room // 10, SHORTEST_HANDOFF), LONGEST_HANDOFF)
         own = briefing.own_progress(min(share, room // 3))
-        room -= own.cost
+        advice = briefing.advice(room)
+        room -= own.cost + advice.cost
         if loaded := all_that_fit(self._loaded(catalog), self._reader(catalog), room):
             handoff = briefing.handoff(share, loaded.labels)
             recalled = self._recall(room, loaded, handoff)
             if handoff.cost + loaded.cost + recalled.cost <= room:
-                return [own, handoff, loaded, recalled]
+                return [advice, own, handoff, loaded, recalled]
 
         handoff = briefing.handoff(min(share, room // 2), set())
         room -= handoff.cost
@@ -115,7 +118,7 @@ class _Start:
             recalled = self._recall(room - min(KEPT_FOR_THE_LIST, room // 30), Part(), handoff)
             summaries = briefing.summaries(room - recalled.cost)
         listed = briefing.recent_list(room - summaries.cost - recalled.cost, handoff.labels | summaries.labels)
-        return [own, handoff, summaries, listed, recalled]
+        return [advice, own, handoff, summaries, listed, recalled]
 
     def _as_mh_loads(self, catalog: Catalog, room: int) -> list[Part]:
         """The newest sessions take the room that recall does not."""

@@ -3,14 +3,14 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 from django.utils.translation import gettext as _
 
 from memorydash.errors import Refusal
 from memorydash.notes.entries import Entry, wording
-from memorydash.notes.files import NoteFile, beside, note_files, read_note
-from memorydash.notes.statements import Statement, sentences_in, statement_of, terms_in
+from memorydash.notes.files import LONG_TERM, NoteFile, beside, note_files, read_note
+from memorydash.notes.statements import MOST, Statement, sentences_in, statement_of, terms_in
 from memorydash.notes.writing import LARGEST_EDITED
 from memorydash.search.cues import CHANGE, cues_in
 from memorydash.search.terms import chunks_of
@@ -26,6 +26,7 @@ RECORD = re.compile(
     r"^When: (\d{4}-\d\d-\d\d \d\d:\d\d) *\nNo longer holds: (.+)\n(?:Removed note: (.+)\n)?Replaced by: (.+)$\n?",
     re.MULTILINE,
 )
+WORDIER = 5  # a sentence with this many times the words may hold them all by chance
 TIME_IN_NAME = re.compile(r"(\d{4}-\d\d-\d\d)(?:_(\d\d)(\d\d))?")
 
 
@@ -45,6 +46,10 @@ class Replacement:
         return self.when[:10]
 
     @property
+    def old_text(self) -> str:
+        return Entry.of(self.removed).text or self.words
+
+    @property
     def record(self) -> str:
         removed = f"Removed note: {self.removed}\n" if self.removed else ""
         return f"When: {self.when}\nNo longer holds: {self.words}\n{removed}Replaced by: {self.added}\n"
@@ -54,7 +59,7 @@ class Replacement:
         """A single word that served to pick out a note would match far more than the note said."""
         words = statement_of(self.words)
         of_note = [statement_of(sentence) for sentence in sentences_in(Entry.of(self.removed).text)]
-        return [one for one in (words, *of_note) if len(one.subject) > 1] or [words]
+        return [one for one in (words, *of_note) if len(one.terms) > 1] or [words]
 
     @cached_property
     def _new(self) -> Statement:
@@ -62,17 +67,25 @@ class Replacement:
 
     def outdates(self, sentence: str) -> bool:
         said = statement_of(sentence)
-        return any(old.is_said_by(said) and not self._agrees(old, said, sentence) for old in self.old)
+        same = (old for old in self.old if old.is_said_by(said) and len(said.terms) <= WORDIER * len(old.terms))
+        return any(not self._agrees(old, said, sentence) for old in same)
+
+    def is_reinstated_by(self, note: str) -> bool:
+        return self.outdates(note) and not _tells_of_a_change(note)
 
     def _agrees(self, old: Statement, said: Statement, sentence: str) -> bool:
         """Whether a sentence on the same subject takes the new side."""
-        gained, lost = self._new.subject - old.terms, old.subject - self._new.terms
+        gained, lost = self._new.terms - old.terms, old.terms - self._new.terms
         if not (gained or lost):
             return bool(self._new.denied) == bool(old.denied)
         if lost and not lost & said.terms:
             return True
         has = gained & said.terms
-        return bool(has) and (2 * len(has) > len(gained) or bool(cues_in(sentence, chunks_of(sentence)) & CHANGE))
+        return bool(has) and (2 * len(has) > len(gained) or _tells_of_a_change(sentence))
+
+
+def _tells_of_a_change(text: str) -> bool:
+    return bool(cues_in(text, chunks_of(text)) & CHANGE)
 
 
 @dataclass(frozen=True)
@@ -83,20 +96,18 @@ class Outdated:
 
 def outdated_in(text: str, name: str, replacements: Sequence[Replacement]) -> list[Outdated]:
     """`name` is that of the text's session or notes file, which tells when it was begun."""
+    if not replacements or name.lower().endswith(f"/{LONG_TERM.lower()}"):  # what stands there holds
+        return []
     found = TIME_IN_NAME.search(name.rpartition("/")[2])
     begun = f"{found[1]} {found[2] or '00'}:{found[3] or '00'}" if found else ""
     later = [one for one in replacements if begun <= one.when]
     terms = terms_in(text) if later else frozenset()
     marks = []
     for one in later:
-        if any(2 * len(old.subject & terms) >= len(old.subject) for old in one.old):
+        if any(len(old.terms & terms) >= MOST * len(old.terms) for old in one.old):
             sentence = next(filter(one.outdates, sentences_in(text)), "")
             marks += [Outdated(sentence, one)] if sentence else []
     return marks
-
-
-def record_files(workspace: Workspace) -> list[NoteFile]:
-    return [beside(file, NAME) for file in note_files(workspace) if not file.daily]
 
 
 def records_in(text: str) -> list[Replacement]:
@@ -110,19 +121,24 @@ def with_record(file: NoteFile, text: str, replacement: Replacement) -> str:
     return f"{(text.strip() or HEADER).rstrip()}\n\n{replacement.record}"
 
 
-def without_record(text: str, replacement: Replacement) -> str:
-    kept = RECORD.sub(lambda found: "" if records_in(found[0]) == [replacement] else found[0], text)
+def without_records(text: str, undone: Sequence[Replacement]) -> str:
+    kept = RECORD.sub(lambda found: "" if Replacement(*found.groups("")) in undone else found[0], text)
     return re.sub(r"\n{3,}", "\n\n", kept).rstrip() + "\n"
 
 
-def replacements_in(workspace: Workspace) -> list[Replacement]:
+def replacements_in(workspace: Workspace) -> Sequence[Replacement]:
     """Newest first. Where a replacement was itself replaced, the last word stands in for it."""
-    texts = (read_note(file, LARGEST_EDITED).text for file in record_files(workspace))
-    records = sorted((one for text in texts for one in records_in(text)), key=lambda one: one.when)
+    files = (beside(file, NAME) for file in note_files(workspace) if not file.daily)
+    return _in_force("\n".join(read_note(file, LARGEST_EDITED).text for file in files))
+
+
+@lru_cache(maxsize=8)
+def _in_force(text: str) -> Sequence[Replacement]:
     last_word: dict[str, Replacement] = {}  # by the wording of the note that was removed
     found = []
-    for one in reversed(records):
-        last = last_word.get(wording(one.new.text), one)
-        found.append(replace(one, added=last.added, when=last.when))
-        last_word[wording(Entry.of(one.removed).text)] = last
-    return found
+    for one in sorted(records_in(text), key=lambda one: one.when)[::-1]:
+        last, removed = last_word.get(wording(one.new.text), one), wording(Entry.of(one.removed).text)
+        if last is one or not one.is_reinstated_by(last.new.text):
+            found.append(replace(one, added=last.added, when=last.when))
+        last_word[removed] = last
+    return tuple(found)
