@@ -21,6 +21,7 @@ from memorydash.saving.outcome import outcome_of, record_outcome
 from memorydash.saving.plan import Plan, commit_plans, plan_save
 from memorydash.saving.reading import Reader, dialog_of
 from memorydash.saving.requests import AddTurns, SessionDeleted
+from memorydash.workspaces.moves import former_folders
 from memorydash.workspaces.session import Session, find_session
 from memorydash.workspaces.workspace import Actor, Workspace
 
@@ -93,9 +94,14 @@ def _candidates(workspace: Workspace, homes: Iterable[Home], report: Report) -> 
     """The sessions that may be this workspace's, judged by their headers alone."""
     known = set(models.Session.objects.filter(workspace__path=workspace.record.path).values_list("id", flat=True))
 
+    roots = [workspace.root, *former_folders(workspace.root)]
+
     @cache
     def is_inside(cwd: str) -> bool:
-        return os.path.isabs(cwd) and "\0" not in cwd and find_project(cwd).root.is_relative_to(workspace.root)
+        if not os.path.isabs(cwd) or "\0" in cwd:
+            return False
+        began_in = find_project(cwd).root
+        return any(began_in.is_relative_to(root) for root in roots)
 
     for home in homes:
         for _id, path in home.list_logs():

@@ -33,6 +33,7 @@ def if_database_allows() -> Iterator[list[str]]:
 
 def record_session(session: Session, **fields: Any) -> None:
     workspace = session.workspace
+    workspace.note_folder()
     fields = {
         "workspace_id": workspace.record.pk or workspace.stored_record().pk,
         "cwd": session.cwd,

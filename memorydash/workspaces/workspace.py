@@ -15,7 +15,7 @@ from memorydash.hub.catalog import Catalog, empty_catalog, read_catalog
 from memorydash.hub.discovery import find_project, named_hub
 from memorydash.hub.git import Git
 from memorydash.hub.writer import Writer, writing
-from memorydash.workspaces import configuration
+from memorydash.workspaces import configuration, moves
 from memorydash.workspaces.pauses import Pauses, pauses_of
 
 
@@ -82,13 +82,20 @@ class Workspace:
 
     def stored_record(self) -> models.Workspace:
         """A copy of its own from the database, which is safe to change."""
+        self.note_folder()
         return models.Workspace.objects.get_or_create(path=self.record.path)[0]
+
+    def note_folder(self) -> None:
+        if self.hub and self.hub.parent == self.root:
+            moves.note_folder(self.root)
 
 
 def find_workspace(folder: str, home: Home, asked_hub: str = "") -> Workspace:
     if not os.path.isdir(folder):
         raise FolderGone(_("The folder %s does not exist. It may have been moved or deleted.") % folder)
     project, snapshot = find_project(folder), configuration.current()
+    if str(project.root) not in snapshot.workspaces and moves.follow_move(project.root, snapshot.workspaces):
+        snapshot = configuration.current()
     rows = snapshot.workspaces
     own = [rows[path] for path in project.folders if path in rows]
     above = (rows[path] for path in project.enclosing if path in rows)
