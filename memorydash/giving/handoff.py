@@ -1,5 +1,6 @@
 """Where work stopped: the last request of one session, its outcome, the files and the open todos."""
 
+import re
 from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
@@ -7,7 +8,7 @@ from memorydash.dialog.work import Work, open_todos, split_work
 from memorydash.hub.document import Document, Exchange
 from memorydash.hub.tokens import weight
 from memorydash.search.cues import is_narration
-from memorydash.search.terms import subject_terms
+from memorydash.search.terms import query_terms
 
 LOOKED_BACK = 4  # exchanges, for a request that says more than "go on" or "thanks"
 WORK_LOOKED_BACK = 10
@@ -25,7 +26,7 @@ class Line(NamedTuple):
 
 def is_only_greeting(document: Document) -> bool:
     exchanges = document.exchanges
-    return not document.lead and len(exchanges) <= 2 and not any(map(_says_something, exchanges))
+    return not document.lead and len(exchanges) <= 2 and not any(_says_something(one, 2) for one in exchanges)
 
 
 def handoff_lines(document: Document, room: int, safe: Callable[[str], str]) -> str:
@@ -63,15 +64,20 @@ def _lines(document: Document) -> Iterator[Line]:
     yield from work_lines(exchanges)
 
 
-def _says_something(exchange: Exchange) -> bool:
-    return len(subject_terms(exchange.question[:1000])) >= TELLING_TERMS or split_work(exchange.answer)[1] != Work()
+def _says_something(exchange: Exchange, terms: int = TELLING_TERMS) -> bool:
+    return len(query_terms(exchange.question[:1000])) >= terms or split_work(exchange.answer)[1] != Work()
 
 
 def _outcome(answer: str) -> str:
     """What the agent said after it had stopped announcing steps."""
     paragraphs = split_work(answer)[0][-LONGEST_PART:].split("\n\n")
-    start = max((at + 1 for at, paragraph in enumerate(paragraphs[:-1]) if is_narration(paragraph)), default=0)
+    start = max((at + 1 for at, paragraph in enumerate(paragraphs[:-1]) if _announces(paragraph)), default=0)
     return "\n\n".join(paragraphs[start:])
+
+
+def _announces(paragraph: str) -> bool:
+    """Whether a line of prose ends by announcing a step, such as looking at the tests."""
+    return "\n" not in paragraph and is_narration(re.split(r"(?<=[.!?] )|(?<=[。！？])(?=.)", paragraph)[-1])
 
 
 def _one_line(text: str) -> str:

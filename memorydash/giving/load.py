@@ -11,7 +11,7 @@ from memorydash.giving.fitting import fitted, in_bytes
 from memorydash.giving.frame import ON_REQUEST, Memory, Part, frame, frame_cost
 from memorydash.giving.outdated import Marker
 from memorydash.giving.outgoing import read_for_model
-from memorydash.giving.pack import Read, pack, pack_exchanges
+from memorydash.giving.pack import CUT, Read, pack, pack_exchanges
 from memorydash.giving.receipts import with_receipt
 from memorydash.giving.window import Window, window_of
 from memorydash.hub.catalog import Catalog, SavedSession
@@ -80,7 +80,7 @@ def load(
         limited_by = "result" if tokens < limit else limited_by
         for saved, numbers in ranges:
             exchanges = pack_exchanges(saved, read(saved), numbers, room - part.cost)
-            is_complete &= len(exchanges.blocks) == len(numbers) + 1 and bool(exchanges.passage_ids)
+            is_complete &= len(exchanges.blocks) == len(numbers) + 1 and exchanges.sources[0].detail != CUT
             part.extend(exchanges)
         if wanted:
             newest_first = sorted(wanted, key=lambda saved: saved.file, reverse=True)

@@ -7,8 +7,11 @@ from memorydash.giving.listener import Listener
 from memorydash.giving.muting import muted_in
 from memorydash.giving.outdated import Marker
 from memorydash.giving.recalled import Request, recall_part
-from memorydash.giving.searching import searchable
+from memorydash.giving.searching import searchable_notes
 from memorydash.search.gate import Strictness
+from memorydash.search.recall import MOST_PASSAGES
+
+SHORT_PASSAGE, FEWEST = 33, 30  # tokens; passages. More than could fit would cost time for nothing.
 
 
 def recall(
@@ -24,7 +27,7 @@ def recall(
     settings = listener.settings
     if not prompt.strip() or not settings.recall_share or room <= 0:
         return Part()
-    catalog, notes = searchable(listener.workspace)
+    catalog, notes = listener.catalog, searchable_notes(listener.workspace)
     if "skip.toml" in catalog.broken or not (catalog.total or notes):  # it is not known what was skipped
         return Part()
     relatives = listener.in_view - ({listener.own.id} if listener.own else set())
@@ -32,6 +35,7 @@ def recall(
         catalog=catalog,
         prompt=prompt,
         room=room,
+        most=min(max(room // SHORT_PASSAGE, FEWEST), MOST_PASSAGES),
         strictness=strictness,
         scope=catalog.loaded if settings.recall_scope == "loaded" else None,
         preferred=catalog.loaded,
