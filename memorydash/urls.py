@@ -1,7 +1,21 @@
 from django.urls import include, path, register_converter
 
 from memorydash.admin import site
-from memorydash.web import checkpoints, dialog, given, header, home, maps, notes, search, sign_in, sync, tab
+from memorydash.web import (
+    checkpoints,
+    connections,
+    dialog,
+    given,
+    header,
+    home,
+    maps,
+    notes,
+    remembering,
+    search,
+    sign_in,
+    sync,
+    tab,
+)
 
 register_converter(tab.AddressConverter, "tab")
 
@@ -32,6 +46,12 @@ TAB = [
     path("notes/", notes.view, name="notes"),
     path("notes/check/", notes.check, name="notes-check"),
     path("notes/save/", notes.save, name="notes-save"),
+    path("notes/draft/", remembering.draft, name="notes-draft"),
+    path("notes/remember/", remembering.add, name="notes-remember"),
+    path("notes/suggestions/", notes.suggested, name="notes-suggestions"),
+    path("notes/keep/", notes.keep, name="notes-keep"),
+    path("notes/dismiss/", notes.dismiss_suggestion, name="notes-dismiss"),
+    path("notes/undo/", notes.undo_note, name="notes-undo"),
     path("search/", search.view, name="search"),
     path("sync/", sync.view, name="sync"),
     path("sync/run/", sync.run, name="sync-run"),
@@ -42,7 +62,12 @@ urlpatterns = [
     path("sign-in/", sign_in.redeem, name="sign-in"),
     path("health/", home.health, name="health"),
     path("connect/", home.connect, name="connect"),
+    path("harnesses/", connections.rows, name="harnesses"),
+    path("harnesses/connect/", connections.connect, name="connect-harness"),
+    path("harnesses/disconnect/", connections.disconnect, name="disconnect-harness"),
     path("workspaces/add/", home.add, name="add-workspace"),
+    path("workspaces/past/", home.past, name="past-projects"),
+    path("workspaces/start/", home.start_memory, name="start-memory"),
     path("workspaces/<int:workspace>/import/", home.import_past, name="import"),
     path("<tab:address>/", include(TAB)),
     path("admin/", site.urls),

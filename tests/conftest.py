@@ -17,6 +17,7 @@ from tests.support.model import Model
 from tests.support.project import Project
 from tests.support.records import lose_database
 from tests.support.server import Server
+from tests.support.transcripts import AgentProject
 
 hypothesis_settings.register_profile(
     "seeded", derandomize=True, database=None, deadline=None, suppress_health_check=list(HealthCheck)
@@ -34,9 +35,9 @@ def pytest_sessionfinish(session):
 
 @pytest.fixture(autouse=True)
 def own_home(tmp_path, monkeypatch, settings):
-    """No test sees the user's home, git settings or state."""
+    """No test sees the user's home, git settings, harnesses or state."""
     for name in list(os.environ):
-        if name.startswith(("GIT_", "MH_", "DSH_", "XDG_", "MEMORYDASH_")):
+        if name.startswith(("GIT_", "MH_", "DSH_", "XDG_", "MEMORYDASH_", "CLAUDE", "CODEX", "ANTHROPIC_", "OPENAI_")):
             monkeypatch.delenv(name)
     home = tmp_path / "home"
     home.mkdir()
@@ -87,6 +88,22 @@ def new_project(tmp_path, post, pristine):
 @pytest.fixture
 def project(new_project):
     return new_project()
+
+
+@pytest.fixture
+def claude(project):
+    """The project, as Claude Code works in it."""
+    return AgentProject(project, "claude")
+
+
+@pytest.fixture
+def codex(project):
+    return AgentProject(project, "codex")
+
+
+@pytest.fixture(params=["claude", "codex"])
+def agent(request, project):
+    return AgentProject(project, request.param)
 
 
 @pytest.fixture

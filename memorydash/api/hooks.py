@@ -1,4 +1,4 @@
-"""The hooks, the /mh-save command and the tools. Each takes the request's JSON body."""
+"""The hooks, the composer's commands and the tools. Each takes the request's JSON body."""
 
 import secrets
 from typing import Any, Literal
@@ -7,22 +7,25 @@ from django.http import JsonResponse
 from django.urls import reverse
 from pydantic import Field
 
+from memorydash.arguments import Arguments
 from memorydash.errors import Refusal
 from memorydash.giving.frame import Memory
 from memorydash.giving.indexing import index_soon
 from memorydash.giving.later import recall_for_prompt
-from memorydash.giving.start import start_session
+from memorydash.giving.start import last_prompt, start_session
 from memorydash.models import LARGEST_BUDGET
+from memorydash.remembering.remember import remember
 from memorydash.saving.catch_up import end_turn
 from memorydash.saving.save import save
+from memorydash.saving.watching import expect_turn
 from memorydash.server.access import links
 from memorydash.server.address import build_on_disk
 from memorydash.server.framing import allow_framing
 from memorydash.server.process import this_server
 from memorydash.tools.registry import TOOLS
 from memorydash.tools.tool import LONGEST_NAME
-from memorydash.workspaces.caller import Caller
-from memorydash.workspaces.records import record_if_unknown
+from memorydash.workspaces.caller import AbsolutePath, Caller
+from memorydash.workspaces.records import forget_if_unused, project_at, record_if_unknown
 from memorydash.workspaces.workspace import Actor
 
 type Body = dict[str, Any]
@@ -31,16 +34,33 @@ type Body = dict[str, Any]
 class Prompt(Caller):
     prompt: str = ""
     window: int | None = Field(None, ge=0, le=LARGEST_BUDGET)
+    first: bool = False  # of a session that was briefed before it
+    wait_ms: int | None = Field(None, ge=0, le=LARGEST_BUDGET)  # after which the caller gives up
 
 
 class SessionStart(Prompt):
     reason: Literal["startup", "compact", "resume"] = "startup"
     subagent: bool = False
+    use_last_prompt: bool = False
     budget: int | None = Field(None, ge=0, le=LARGEST_BUDGET)
+
+
+class TurnEnd(Caller):
+    answer: str = ""  # as the harness showed it, which may be before it is in the log
+    last: bool = False  # the harness is closing the session
+
+
+class Place(Arguments):
+    cwd: AbsolutePath
 
 
 class SaveCommand(Caller):
     checkpoint: str | None = Field(None, max_length=LONGEST_NAME)
+
+
+class RememberCommand(Caller):
+    text: str
+    everywhere: bool = False
 
 
 class OpenTab(Caller):
@@ -53,15 +73,19 @@ class ToolCall(Caller):
 
 def session_start(body: Body) -> JsonResponse:
     call = SessionStart.parse(body)
-    memory = start_session(
-        call.session(), call.prompt, call.reason, subagent=call.subagent, budget=call.budget, window=call.window
-    )
+    session = call.session()
+    if call.prompt:
+        expect_turn(session)
+    prompt = last_prompt(session) if call.use_last_prompt else call.prompt
+    memory = start_session(session, prompt, call.reason, subagent=call.subagent, budget=call.budget, window=call.window)
     return _given(memory)
 
 
 def prompt(body: Body) -> JsonResponse:
     call = Prompt.parse(body)
-    return _given(recall_for_prompt(call.session(), call.prompt, call.window))
+    expect_turn(session := call.session())
+    patience = None if call.wait_ms is None else call.wait_ms / 1000
+    return _given(recall_for_prompt(session, call.prompt, call.window, first=call.first, patience=patience))
 
 
 def _given(memory: Memory) -> JsonResponse:
@@ -70,7 +94,11 @@ def _given(memory: Memory) -> JsonResponse:
 
 
 def turn_end(body: Body) -> JsonResponse:
-    outcome = end_turn(session := Caller.parse(body).session())
+    call = TurnEnd.parse(body)
+    session = call.session()
+    if call.last and not session.log_path:
+        forget_if_unused(session)
+    outcome = end_turn(session, call.answer)
     if outcome.changed:
         index_soon(session.workspace)
     saved = outcome.saved
@@ -90,6 +118,13 @@ def save_command(body: Body) -> JsonResponse:
     return JsonResponse({"text": str(save(call.session(), Actor.PERSON, checkpoint=call.checkpoint))})
 
 
+def remember_command(body: Body) -> JsonResponse:
+    call = RememberCommand.parse(body)
+    session = call.session()
+    remembered = remember(session.workspace, Actor.PERSON, call.text, everywhere=call.everywhere, session=session)
+    return JsonResponse({"text": str(remembered)})
+
+
 def call_tool(body: Body, name: str) -> JsonResponse:
     call = ToolCall.parse(body)
     text, context = TOOLS[name].call(call.session(), call.arguments)
@@ -103,15 +138,22 @@ def tab(body: Body) -> JsonResponse:
     return JsonResponse({"url": links.issue(reverse("tab", args=[session.id]), host)})
 
 
-def link(_body: Body) -> JsonResponse:
-    return JsonResponse({"url": links.issue()})
+def link(body: Body) -> JsonResponse:
+    """To a session's page, to that of the project in `cwd`, or else to Home."""
+    address: str | int | None = None
+    if "session_id" in body:
+        record_if_unknown(session := Caller.parse(body).session())
+        address = session.id
+    elif "cwd" in body:
+        address = record.pk if (record := project_at(Place.parse(body).cwd)) else None
+    return JsonResponse({"url": links.issue(reverse("home") if address is None else reverse("tab", args=[address]))})
 
 
 def hello(body: Body) -> JsonResponse:
     nonce, given = (value if isinstance(value := body.get(key), str) else "" for key in ("nonce", "proof"))
     if not secrets.compare_digest(given.encode(errors="replace"), this_server.address.proof("client", nonce).encode()):
         raise Refusal("The proof is wrong. Read server.json again.", 401)
-    if this_server.build and this_server.build != build_on_disk():
+    if this_server.build and body.get("any_build") is not True and this_server.build != build_on_disk():
         this_server.end(restart=True)
     if this_server.ending.is_set():
         raise Refusal("memorydash is restarting. Try again in a moment.", 503)

@@ -19,13 +19,15 @@ logger = logging.getLogger(__name__)
 
 def answer_harness(get_response: Handler) -> Handler:
     def answer_or_pass_on(request: HttpRequest) -> HttpResponseBase:
-        if not request.path.startswith(("/hooks/", "/tools/", "/commands/")):
+        if not f"{request.path}/".startswith(("/hooks/", "/tools/", "/commands/", "/mcp/")):
             return get_response(request)
         try:
             with storage_errors_as_refusals():
                 return _answer(request)
         except Refusal as refusal:
             return JsonResponse({"error": str(refusal)}, status=refusal.status)
+        except RequestDataTooBig:
+            return JsonResponse({"error": "The request is over 16 MiB. Send less."}, status=413)
         except Exception:
             logger.exception("%s failed", request.path)
             return JsonResponse({"error": "memorydash failed. See server.log in its state folder."}, status=500)
@@ -38,6 +40,11 @@ def _answer(request: HttpRequest) -> HttpResponseBase:
     # The greeting proves knowledge of the token in its body, so that no stranger is sent the token.
     if not has_token(request) and (request.method, path) != ("POST", "/hooks/hello"):
         raise Refusal("Send the token from server.json as `Authorization: Bearer <token>`.", 401)
+    if path == "/mcp":
+        from memorydash.api import mcp  # 2 MB, which a server that serves only dsh never needs
+
+        this_server.last_request = time.monotonic()
+        return mcp.answer(request)
     try:
         route = resolve(path, urls.__name__)
     except Resolver404:
@@ -52,8 +59,6 @@ def _answer(request: HttpRequest) -> HttpResponseBase:
 def _json_body(request: HttpRequest) -> dict[str, Any]:
     try:
         body = json.loads(request.body)
-    except RequestDataTooBig:
-        raise Refusal("The request is over 16 MiB. Send less.", 413) from None
     except RecursionError:
         raise Refusal("The JSON is nested too deeply.") from None
     except ValueError as error:

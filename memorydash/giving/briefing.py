@@ -23,6 +23,11 @@ LOOKED_AT = 120  # of the newest sessions; recall and search reach the rest
 GREETINGS_PASSED = 5
 LISTED, LONGEST_LIST, LISTED_TITLE = 10, 380 * QUARTERS, 18 * QUARTERS
 LIST_HEADING = "Briefing: recent sessions, newest first. mh_search finds more, and mh_load reads `ID` or `ID#3-5`."
+ADVICE = (
+    "Briefing: call mh_remember when the user states a preference, corrects you or reverses a decision. "
+    "Give mh_save a summary only when asked."
+)
+ROOM_FOR_ADVICE = 20  # times its own size
 
 
 @dataclass
@@ -65,6 +70,11 @@ class Briefing:
         if (text := block(heading + lines)).cost > room:
             return Part()
         return Part([text], [Source("briefing", session.id, tokens_of(text), passages=ids, role="handoff")])
+
+    def advice(self, room: int) -> Part:
+        text = block(ADVICE)
+        is_due = self.listener.settings.register_tools and ROOM_FOR_ADVICE * text.cost <= room
+        return Part([text] if is_due and (self._loaded or self.last_session) else [])
 
     def own_progress(self, room: int) -> Part:
         """After compaction: how to read again what the model no longer sees, and what is still to do."""

@@ -1,16 +1,19 @@
 """What a session is given before its first request, and again after compaction."""
 
 from collections.abc import Collection, Iterator
+from contextlib import suppress
 from functools import partial
 
 from django.utils import translation
 
 from memorydash.errors import Refusal
 from memorydash.giving.briefing import Briefing
+from memorydash.giving.fitting import fitted
 from memorydash.giving.frame import AT_START, Memory, Part, block, frame, frame_cost
 from memorydash.giving.indexing import index_soon
 from memorydash.giving.listener import Listener
 from memorydash.giving.notes import notes_part
+from memorydash.giving.outdated import Marker
 from memorydash.giving.outgoing import read_for_model
 from memorydash.giving.pack import NOTICES, Read, all_that_fit, pack
 from memorydash.giving.recalling import recall
@@ -21,10 +24,11 @@ from memorydash.hub.tokens import QUARTERS
 from memorydash.workspaces.session import Session
 from memorydash.workspaces.workspace import Workspace
 
-NO_HUB_HINT = "This project has no hub, so its sessions are not saved. The user can create one in the Memory tab."
+NO_HUB_HINT = "This project has no hub, so its sessions are not saved. The user can create one in `memorydash open`."
 # In quarter tokens. The handoff has a tenth of the budget, within these bounds.
 SHORTEST_HANDOFF, LONGEST_HANDOFF = 200 * QUARTERS, 550 * QUARTERS
 KEPT_FOR_THE_LIST = 150 * QUARTERS
+LONGEST_PROMPT = 40_000  # characters, as the plugins send
 
 
 def start_session(
@@ -43,6 +47,13 @@ def start_session(
     return with_receipt(session, reason, memory, prompt)
 
 
+def last_prompt(session: Session) -> str:
+    """For a harness that reports a compaction without the prompt that it was working on."""
+    with suppress(Refusal, OSError):
+        return next((m.text[:LONGEST_PROMPT] for m in reversed(session.read_log().messages) if m.from_user), "")
+    return ""
+
+
 def preview(workspace: Workspace, prompt: str = "", budget: int | None = None, window: int = 0) -> Memory:
     """What the next session here would be given."""
     with translation.override("en"):
@@ -53,9 +64,14 @@ def at_start(listener: Listener, prompt: str, budget: int | None, seen: Collecti
     if not listener.workspace.gives_memory:
         return Memory()
     notes = notes_part(listener.workspace)
-    room = (listener.budget if budget is None else budget) * QUARTERS - frame_cost(AT_START)
+    start, longest = _Start(listener, prompt, notes, seen), listener.workspace.home.harness.longest_memory
+
+    def within(tokens: int) -> Memory:
+        room = tokens * QUARTERS - frame_cost(AT_START)
+        return frame(AT_START, [notes, *Marker.of(listener.workspace).with_warnings(start.parts, room)])
+
     try:
-        return frame(AT_START, [notes, *_Start(listener, prompt, notes, seen).parts(room)])
+        return fitted(within, listener.budget if budget is None else budget, longest, fixed=frame(AT_START, [notes]))
     except Refusal as refusal:
         return frame(AT_START, [notes, Part(notices=[str(refusal)])])
 
@@ -86,12 +102,13 @@ class _Start:
         briefing = Briefing(catalog, self.listener)
         share = min(max(room // 10, SHORTEST_HANDOFF), LONGEST_HANDOFF)
         own = briefing.own_progress(min(share, room // 3))
-        room -= own.cost
+        advice = briefing.advice(room)
+        room -= own.cost + advice.cost
         if loaded := all_that_fit(self._loaded(catalog), self._reader(catalog), room):
             handoff = briefing.handoff(share, loaded.labels)
             recalled = self._recall(room, loaded, handoff)
             if handoff.cost + loaded.cost + recalled.cost <= room:
-                return [own, handoff, loaded, recalled]
+                return [advice, own, handoff, loaded, recalled]
 
         handoff = briefing.handoff(min(share, room // 2), set())
         room -= handoff.cost
@@ -101,7 +118,7 @@ class _Start:
             recalled = self._recall(room - min(KEPT_FOR_THE_LIST, room // 30), Part(), handoff)
             summaries = briefing.summaries(room - recalled.cost)
         listed = briefing.recent_list(room - summaries.cost - recalled.cost, handoff.labels | summaries.labels)
-        return [own, handoff, summaries, listed, recalled]
+        return [advice, own, handoff, summaries, listed, recalled]
 
     def _as_mh_loads(self, catalog: Catalog, room: int) -> list[Part]:
         """The newest sessions take the room that recall does not."""

@@ -8,7 +8,11 @@ from functools import lru_cache
 from itertools import islice
 from pathlib import Path
 
+from django.utils.translation import gettext as _
+
+from memorydash.errors import NotFound
 from memorydash.files import Stamp, decode, stamp, stays_inside
+from memorydash.workspaces.homes import notes_home
 from memorydash.workspaces.workspace import Workspace
 
 FOLDER = "memory"
@@ -59,7 +63,7 @@ def note_files(workspace: Workspace) -> list[NoteFile]:
     listings = ((folder, _names(folder)) for folder in candidates)
     holding = (found for found in listings if not found[1].keys().isdisjoint((LONG_TERM.lower(), daily)))
     project, names = next(holding, (chosen or f"{boundary}/{FOLDER}", {}))
-    shared = f"{workspace.home.path}/{FOLDER}"
+    shared = f"{notes_home(workspace.home).path}/{FOLDER}"
     limit = None if chosen else _checkout_of(project, folders, boundary)
     return [
         NoteFile(scope + suffix, f"{folder}/{name}", f"{scope} {FOLDER}/{name}", inside)
@@ -72,6 +76,17 @@ def note_files(workspace: Workspace) -> list[NoteFile]:
             ("-daily", listing.get(daily, daily)),
         )
     ]
+
+
+def in_slot(workspace: Workspace, slot: str) -> NoteFile:
+    if file := next((file for file in note_files(workspace) if file.slot == slot), None):
+        return file
+    raise NotFound(_("There is no such note."))
+
+
+def beside(file: NoteFile, name: str) -> NoteFile:
+    """Another file in the same notes folder."""
+    return NoteFile("", f"{os.path.dirname(file.path)}/{name}", f"{os.path.dirname(file.label)}/{name}", file.boundary)
 
 
 def every_note_file(workspace: Workspace) -> list[NoteFile]:

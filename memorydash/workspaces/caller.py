@@ -8,6 +8,7 @@ from pydantic import AfterValidator, Field
 from memorydash.arguments import Arguments
 from memorydash.harnesses.registry import DEFAULT, HARNESSES, Home
 from memorydash.workspaces.session import Session, find_session
+from memorydash.workspaces.workspace import find_workspace
 
 
 def _text(value: str) -> str:
@@ -33,14 +34,28 @@ def _known(harness: str) -> str:
 
 
 PathText = Annotated[str, Field(max_length=4096), AfterValidator(_text)]
+AbsolutePath = Annotated[PathText, AfterValidator(_absolute)]
+HomePath = Annotated[PathText, AfterValidator(_home)]
 
 
 class Caller(Arguments):
     session_id: Annotated[str, Field(min_length=1, max_length=200), AfterValidator(_text)]
-    cwd: Annotated[PathText, AfterValidator(_absolute)]
+    cwd: AbsolutePath
     harness: Annotated[str, AfterValidator(_known)] = DEFAULT.name
-    dsh_home: Annotated[PathText, AfterValidator(_home)] = ""
+    home: HomePath = ""
+    dsh_home: HomePath = ""
     hub: PathText = ""
 
     def session(self) -> Session:
-        return find_session(self.session_id, self.cwd, Home.of(self.harness, self.dsh_home), self.hub)
+        home = self.home or (self.dsh_home if self.harness == DEFAULT.name else "")
+        return find_session(self.session_id, self.cwd, Home.of(self.harness, home), self.hub)
+
+
+class Visitor(Caller):
+    """An MCP client, which has a workspace but no session that we know of."""
+
+    session_id: str = ""
+
+    def session(self) -> Session:
+        home = Home.of(self.harness, self.home)
+        return Session("", home, self.cwd, find_workspace(self.cwd, home, self.hub), None)
