@@ -14,7 +14,8 @@ NEGATION = re.compile(
 )
 # They fit any rule, and say nothing of its subject.
 EMPHASIS = re.compile(
-    r"\b(?:always|please|from now on|going forward|ever|remember|use[sd]?|using)\b|以后|今后|一律|始终|永远|务必|必须|记住|统一|使用",
+    r"\b(?:always|please|from now on|going forward|ever|remember|use[sd]?|using)\b"
+    r"|以后|今后|一律|始终|永远|务必|必须|记住|统一|使用",
     re.IGNORECASE,
 )
 FEW_TERMS, MOST = 3, 0.75
