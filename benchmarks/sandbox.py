@@ -18,7 +18,8 @@ def sandbox() -> Iterator[Server]:
         folder = Path(name).resolve()
         (folder / "home").mkdir()
         (folder / "home/.gitconfig").write_text("[user]\nname = Benchmark\nemail = benchmark@example.invalid\n")
-        env = {key: value for key, value in os.environ.items() if not key.startswith(("MH_", "GIT_", "XDG_"))}
+        users = ("MH_", "GIT_", "XDG_", "CLAUDE", "CODEX")
+        env = {key: value for key, value in os.environ.items() if not key.startswith(users)}
         env |= {"XDG_CACHE_HOME": str(platformdirs.user_cache_path()), "HOME": str(folder / "home")}
         env.pop("PYTHONDONTWRITEBYTECODE", None)
         with patch.dict(os.environ, env, clear=True), closing(Server(folder)) as server:

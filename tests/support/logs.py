@@ -8,7 +8,17 @@ from memorydash.harnesses.lines import zstd
 from memorydash.hub.naming import escape_id
 
 
-class Log:
+class Talk:
+    def turn(self, question, answer):
+        return self.user(question).assistant(answer)
+
+    def chat(self, *numbers):
+        for number in numbers:
+            self.turn(f"q{number}", f"a{number}")
+        return self
+
+
+class Log(Talk):
     def __init__(self, home, cwd, session_id, *, version=4, packed=True, clock=None, **header):
         """`clock` is the first event's time in seconds; without it, events happen now."""
         self.home, self.cwd, self.id, self.packed, self.clock = Path(home), cwd, session_id, packed, clock
@@ -103,14 +113,6 @@ class Log:
     def compact(self):
         """The model no longer sees anything that was said so far."""
         return self.user("SUMMARY", kind="compact-checkpoint", op={"op": "replace", "endSeq": len(self.events) - 1})
-
-    def turn(self, question, answer):
-        return self.user(question).assistant(answer)
-
-    def chat(self, *numbers):
-        for number in numbers:
-            self.turn(f"q{number}", f"a{number}")
-        return self
 
     def move_to(self, folder):
         return self.event("working-directory/change", {"cwd": str(folder)})

@@ -8,12 +8,13 @@ import uuid
 from datetime import UTC, datetime
 from pathlib import Path
 
+from tests.support.logs import Talk
 from tests.support.project import Project
 
 PARTS = itertools.count(1)
 
 
-class Transcript:
+class Transcript(Talk):
     last_time = 0
 
     def now(self):
@@ -24,14 +25,6 @@ class Transcript:
         self.path.parent.mkdir(parents=True, exist_ok=True)
         with self.path.open("a") as file:
             file.writelines(json.dumps(row, separators=(",", ":")) + "\n" for row in rows)
-        return self
-
-    def turn(self, question, answer):
-        return self.user(question).assistant(answer)
-
-    def chat(self, *numbers):
-        for number in numbers:
-            self.turn(f"q{number}", f"a{number}")
         return self
 
 
