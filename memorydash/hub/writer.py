@@ -39,7 +39,13 @@ class Writer:
         self._swap = Swap(git.hub)
 
     def commit(
-        self, message: str, changes: Iterable[Change], *, also: Iterable[Path] = (), empty: bool = False
+        self,
+        message: str,
+        changes: Iterable[Change],
+        *,
+        also: Iterable[Path] = (),
+        empty: bool = False,
+        move: BranchMove | None = None,
     ) -> None:
         """Make all the changes and commit them with `also`, or leave the files as they were.
 
@@ -47,7 +53,7 @@ class Writer:
         as the other writer made it, and the rest stays committed."""
         with self.swapping() as swap:
             steps = [self._prepare(change, swap.new_file(number)) for number, change in enumerate(changes)]
-            self.carry_out(message, steps, also=map(self._name, also), empty=empty)
+            self.carry_out(message, steps, also=map(self._name, also), empty=empty, move=move)
             swap.yield_to_others(steps)
 
     @contextmanager
@@ -89,7 +95,7 @@ class Writer:
             self._swap.undo(steps, new_folders)
             clear_partial_objects(self.hub)
             if index_changed:
-                self._stage(paths)
+                self._restore_index(journal)
             self._journal.unlink(missing_ok=True)
             raise
         self._journal.unlink()
@@ -110,11 +116,11 @@ class Writer:
             if journal := read_journal(self.hub):
                 if self._swap.is_partial:
                     self._swap.undo(journal.steps, journal.new_folders)
-                    self._stage(journal.paths)
+                    self._restore_index(journal)
                 elif journal.move and self.git.text("rev-parse", "HEAD") == journal.move.old:
                     self._update_index(journal)
                     self._update_branch(journal)
-                else:
+                elif not journal.move or self.git.text("rev-parse", "HEAD") != journal.move.new:
                     self._stage(journal.paths)
                     self._commit(journal.message, journal.paths)
             self._journal.unlink()
@@ -148,6 +154,12 @@ class Writer:
         except GitError:
             self._swap.yield_to_others(journal.steps)  # git fails on a file that shrinks as it reads
             raise
+
+    def _restore_index(self, journal: Journal) -> None:
+        if journal.move:  # whose steps may include files that git does not track
+            self.git.run("read-tree", "--reset", "HEAD")
+        else:
+            self._stage(journal.paths)
 
     def _update_branch(self, journal: Journal, *, empty: bool = False) -> None:
         if move := journal.move:
