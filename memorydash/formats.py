@@ -25,13 +25,18 @@ class Versioned(Shape):
     @classmethod
     def read(cls, path: Path) -> Self | None:
         try:
-            values = json.loads(path.read_bytes())
+            return cls.parse(path.read_bytes(), path)
+        except (FileNotFoundError, NotADirectoryError):
+            return None
+
+    @classmethod
+    def parse(cls, data: bytes, path: Path) -> Self:
+        try:
+            values = json.loads(data)
             version = values.pop("format", 1)
             if version > cls.FORMAT:
                 raise Refusal(_("%s was written by a newer memorydash. Upgrade this one.") % path, 409)
             return cls.model_validate(cls.upgrade(values, version))
-        except (FileNotFoundError, NotADirectoryError):
-            return None
         except (ValueError, TypeError, AttributeError, RecursionError) as error:
             message = _(
                 "%s is damaged, so nothing is saved that depends on it. "

@@ -72,6 +72,14 @@ def without_stale_title(text: str) -> str:
     return text.replace(f" (session `{slot.string}`)", f" (session `{kept}`)" if kept else "", 1)
 
 
+def keeping_title(old: str, new: str) -> str:
+    """The new text of a file, whose title goes on holding although its first question was changed."""
+    if "; title: " not in old or not parse(old).given_title:
+        return new
+    before, after = (f" #{_checksum(_parse(text))}`)" for text in (old, new))
+    return new.replace(before, after, 1)
+
+
 def _parse(text: str) -> Document:
     """With the whole session slot as the session's id."""
     whole = curate.parse(text)

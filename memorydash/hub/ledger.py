@@ -1,6 +1,7 @@
 """What we last wrote for a session, so that the next save can tell what a person has changed since."""
 
 import hashlib
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any, NamedTuple, override
 
@@ -47,6 +48,16 @@ class Ledger(Versioned):
     modified: float = 0  # its time then; with the digest, this shows that nobody has touched it
     placed_in: str = ""  # the checkpoint's creation stamp, while no one has chosen the place
 
+    def changed_by(self, change: Callable[[str], str]) -> "Ledger":
+        behind, proposal = self.behind_summary, self.proposal
+        entries = [Entry(name, exchange.changed_by(change)) for name, exchange in behind.entries]
+        changes = {
+            "set_aside": {name: exchange.changed_by(change) for name, exchange in self.set_aside.items()},
+            "behind_summary": behind.model_copy(update={"entries": entries, "lead": change(behind.lead)}),
+            "proposal": proposal and proposal._replace(summary=change(proposal.summary)),
+        }
+        return self.model_copy(update=changes)
+
     @classmethod
     @override
     def upgrade(cls, values: dict[str, Any], version: int) -> dict[str, Any]:
@@ -66,6 +77,10 @@ def digest(data: bytes | None) -> str:
 
 def read_ledger(hub: Path, key: str) -> Ledger:
     return Ledger.read(_path(hub, key)) or Ledger()
+
+
+def ledger_keys(hub: Path) -> list[str]:
+    return sorted(path.stem for path in _path(hub, "any").parent.glob("*.json"))
 
 
 def write_ledger(hub: Path, key: str, ledger: Ledger) -> None:

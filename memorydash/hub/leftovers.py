@@ -31,6 +31,10 @@ def clear_partial_objects(hub: Path) -> None:
             path.unlink(missing_ok=True)
 
 
+def is_being_packed(hub: Path) -> bool:
+    return any(PACKING_COMMANDS.intersection(command) for command in _running_gits(hub))
+
+
 def _find(hub: Path, patterns: tuple[str, ...]) -> list[Path]:
     data = git_folder(hub)
     return [path for pattern in patterns for path in data.glob(pattern)]

@@ -27,6 +27,11 @@ def key_of(file: str) -> str:
     return re.sub(r"^\d{5}_", "", mh.session_key(file) or "")
 
 
+def slug_of(name: str) -> str:
+    """As in a checkpoint's name. It must have a letter or a digit."""
+    return mh.slugify(name)
+
+
 def is_our_key(key: str) -> bool:
     return re.fullmatch(r"[a-z]+-[0-9a-f]{16}", key) is not None
 
