@@ -1,0 +1,1 @@
+"""Removes a text from the hub, its history, the notes and our own copies."""
