@@ -55,9 +55,15 @@ def fetch(git: Git) -> None:
     git.run("fetch", "--quiet", "--prune", "--no-tags", "origin", "+refs/heads/*:refs/remotes/origin/*")
 
 
-def sync(hub: Path, timeout: float, before_folding: Callable[[Writer, str | None], None] | None = None) -> None:
+def sync(
+    hub: Path,
+    timeout: float,
+    before_folding: Callable[[Writer, str | None], None] | None = None,
+    stand_ins: Callable[[Git, str, str | None], tuple[str, str | None]] | None = None,
+) -> None:
     """Fold the unpushed commits into one on top of the remote's, and push that. `before_folding` is given the
-    remote's newest commit, and may commit what must outlast the fold."""
+    remote's newest commit, and may commit what must outlast the fold. `stand_ins` gives two commits to merge
+    in place of ours and the remote's."""
     git = Git(hub, timeout)
     fetch(git)
     with writing(hub, timeout) as writer:
@@ -67,7 +73,8 @@ def sync(hub: Path, timeout: float, before_folding: Callable[[Writer, str | None
             before_folding(writer, remote)
         if (local := git.text("rev-parse", "HEAD")) == remote:
             return
-        tree = _merge(git, local, remote) if remote else git.text("rev-parse", "HEAD^{tree}")
+        ours, theirs = stand_ins(git, local, remote) if stand_ins else (local, remote)
+        tree = _merge(git, ours, theirs) if theirs else git.text("rev-parse", f"{ours}^{{tree}}")
         if remote and tree == git.text("rev-parse", f"{remote}^{{tree}}"):
             folded = remote
         else:

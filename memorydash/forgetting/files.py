@@ -1,0 +1,105 @@
+"""Finds the text in the hub's files and in the notes, and works out what each must become."""
+
+import os
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from django.utils.translation import gettext as _
+
+from memorydash.errors import Refusal
+from memorydash.files import write_atomically
+from memorydash.forgetting.redaction import Occurrence, Redactor
+from memorydash.hub.writer import Change, ChangedMeanwhile
+from memorydash.notes.files import LONG_TERM, NoteFile
+
+
+@dataclass(frozen=True)
+class Place:
+    label: str
+    occurrences: list[Occurrence]
+
+
+@dataclass
+class Found:
+    places: list[Place] = field(default_factory=list)
+    changes: list[Change] = field(default_factory=list)
+    folders: dict[Path, Path] = field(default_factory=dict)  # to rename, outermost first
+    unreached: list[str] = field(default_factory=list)
+
+    def add(self, label: str, redactor: Redactor) -> None:
+        if occurrences := redactor.take_found():
+            self.places.append(Place(label, occurrences))
+
+    def add_change(self, old: Path, new: Path, before: bytes, data: bytes) -> None:
+        if new != old and (os.path.lexists(new) or any(change.path == new for change in self.changes)):
+            raise Refusal(
+                _("%(old)s would become %(new)s, which is taken. Rename it first.") % {"old": old, "new": new}, 409
+            )
+        if (new, data) != (old, before):
+            self.changes.append(Change(new, data, before, old if new != old else None))
+
+
+def in_hub(hub: Path, redactor: Redactor) -> Found:
+    """Whether or not git tracks them, so that an edit that is not committed stays so."""
+    found, quiet = Found(), Redactor(redactor.forgotten)
+    for folder, subfolders, files in hub.walk():
+        subfolders[:] = sorted(set(subfolders) - {".git"})
+        for name in [*subfolders, *sorted(set(files) - {".git"})]:
+            old = folder / name
+            relative = str(old.relative_to(hub))
+            new = hub / quiet.path(relative)
+            if new.name != name:
+                redactor.name(name)  # only the last part is shown, or a folder would count once for each file
+            if name in subfolders:
+                found.folders |= {old: new} if new != old else {}
+            elif old.is_symlink():
+                held = os.fsencode(f"{name} {old.readlink()} ") + (old.read_bytes() if old.is_file() else b"")
+                if quiet.contents(name, held) != held:
+                    found.unreached.append(_("%s is a link, and is not changed. Remove it.") % old)
+            elif old.is_file():
+                found.add_change(old, new, before := old.read_bytes(), redactor.contents(relative, before))
+            found.add(relative, redactor)
+    found.unreached += [_("%s is not a text file. Delete it.") % (hub / path) for path in sorted(redactor.binary_files)]
+    return found
+
+
+def in_notes(notes: Iterable[NoteFile], redactor: Redactor) -> Found:
+    found = Found()
+    for old, note in {Path(note.path).resolve(): note for note in notes if os.path.isfile(note.path)}.items():
+        data = redactor.contents(old.name, before := old.read_bytes())
+        if not note.escapes:
+            keeps_name = old.name.lower() == LONG_TERM.lower() or os.path.islink(note.path)
+            found.add_change(old, old if keeps_name else old.with_name(redactor.name(old.name)), before, data)
+            found.add(note.path, redactor)
+        elif redactor.take_found() or data != before:
+            found.unreached.append(_("%s is outside the project, and is not written.") % note.path)
+    return found
+
+
+def write_notes(changes: Iterable[Change]) -> None:
+    for change in changes:
+        old = change.moved_from or change.path
+        if old.read_bytes() != change.before:
+            raise ChangedMeanwhile.at(old.name)
+        write_atomically(old, change.data or b"")
+        old.rename(change.path)
+
+
+@contextmanager
+def renaming(folders: dict[Path, Path]) -> Iterator[None]:
+    """Within this their files move. An empty checkpoint, which git knows nothing of, has a folder at every instant."""
+    for new in folders.values():
+        new.mkdir(exist_ok=True)
+    try:
+        yield
+    except (Refusal, OSError):
+        for new in reversed(folders.values()):
+            with suppress(OSError):
+                new.rmdir()
+        raise
+    for old, new in reversed(folders.items()):
+        for link in [path for path in old.iterdir() if path.is_symlink()]:
+            link.rename(new / link.name)
+        old.rmdir()

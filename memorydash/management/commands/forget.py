@@ -1,0 +1,50 @@
+import os
+from typing import Any
+
+from django.core.management.base import CommandError, CommandParser
+
+from memorydash.forgetting.forget import forget, preview_forgetting
+from memorydash.harnesses.registry import HARNESSES, Home
+from memorydash.management import base
+from memorydash.management.commands.search import CONTROL_CHARACTERS
+from memorydash.workspaces.workspace import Actor, find_workspace
+
+
+class Command(base.Command):
+    help = "Remove a text from this workspace's hub, its git history, the notes and memorydash's own copies."
+
+    def add_arguments(self, parser: CommandParser) -> None:
+        parser.add_argument("text", nargs="+", help="a name or any other text, in any letter case")
+        parser.add_argument(
+            "--yes", action="count", default=0, help="do not ask; give it twice for a very short or very common text"
+        )
+
+    def handle(self, **options: Any) -> None:
+        by_model = any(harness.shell_variable in os.environ for harness in HARNESSES.values())
+        actor = Actor.MODEL if by_model else Actor.PERSON
+        workspace = find_workspace(os.getcwd(), Home.of(), os.environ.get("MH_HUB", ""))
+        preview = preview_forgetting(workspace, actor, " ".join(options["text"]))
+        for place in preview.places:
+            self._say(place.label, *(f"  {before}«{text}»{after}" for before, text, after in place.occurrences))
+        self._say(preview.summary)
+        limits = ["Out of reach:", *(f"- {limit}" for limit in preview.limits)]
+        if not options["yes"]:
+            self._say(*limits)
+            self._confirm("Replace it with [forgotten] everywhere, git history included? This cannot be undone.", 1)
+        if preview.warning and options["yes"] < 2:
+            self._confirm(f"{preview.warning} Forget it all the same?", 2)
+        forget(workspace, actor, preview.text)
+        self._say("Forgotten.", *limits)
+
+    def _say(self, *lines: str) -> None:
+        self.stdout.write("\n".join(line.translate(CONTROL_CHARACTERS) for line in lines))
+
+    def _confirm(self, question: str, number: int) -> None:
+        self.stdout.write(f"{question} [y/N] ", ending="")
+        self.stdout.flush()
+        try:
+            answer = input()
+        except EOFError:
+            raise CommandError(f"Nothing was changed. With no terminal, add{' --yes' * number}.") from None
+        if answer.strip().lower() not in ("y", "yes"):
+            raise CommandError("Nothing was changed.")
