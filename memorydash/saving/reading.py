@@ -24,6 +24,7 @@ from memorydash.hub.history import History, Revision
 from memorydash.hub.ledger import Ledger, digest, read_ledger
 from memorydash.hub.naming import is_old_plugins, key_of, old_plugin_key, session_key
 from memorydash.saving.families import Families
+from memorydash.saving.forgotten import redacted_dialog, redacted_past
 from memorydash.saving.rehiding import rehidden_evidence, rehidden_ledger
 from memorydash.saving.withholding import withheld_in
 from memorydash.workspaces.session import Session
@@ -82,7 +83,8 @@ class SavedState:
 
 def dialog_of(session: Session) -> Dialog:
     settings = session.workspace.settings
-    return read_dialog(session.read_log(), Rules(settings.mask_secrets, settings.record_work, session.checkout))
+    dialog = read_dialog(session.read_log(), Rules(settings.mask_secrets, settings.record_work, session.checkout))
+    return redacted_dialog(dialog, session.workspace.hub)
 
 
 @dataclass
@@ -96,6 +98,9 @@ class Reader:
 
     def read(self, session: Session, dialog: Dialog) -> SavedState:
         catalog = session.workspace.catalog()
+        dialog = redacted_dialog(
+            dialog, catalog.hub
+        )  # again, in case a text was forgotten while we waited for the lock
         saved = find_saved(catalog, session.id, session.key)
         copies = _copies(catalog, saved)
         newest = max(copies, key=lambda copy: os.path.getmtime(copy.path), default=None)
@@ -116,6 +121,7 @@ class Reader:
         deleted = not saved and bool(ledger.path or revisions or deletions.session_deleted)
 
         evidence, ledger = rehidden_evidence(evidence, dialog, ledger), rehidden_ledger(ledger, dialog)
+        evidence, ledger = redacted_past(dialog, evidence, ledger)
         progress = _progress(dialog, evidence, ledger, deletions, revisions)
         logged = pair(dialog, progress.only_talk)
         marked = {one.id for number, one in enumerate(logged, 1) if number in deletions.left_out}

@@ -104,4 +104,4 @@ def _attempt_write(writer: Writer, session: Session, dialog: Dialog, request: Re
         writer.commit(f"curate: edit {state.saved.file}", [], also=[Path(state.saved.path)])
     commit_plans(writer, f"{request.verb}: {plan.saved.id if plan.saved else session.key}", [plan])
     session.workspace.catalog()  # listed now, while nobody waits, rather than at the next session's start
-    return outcome_of(dialog, draft, plan.saved, changed=bool(plan.changes))
+    return outcome_of(state.dialog, draft, plan.saved, changed=bool(plan.changes))
