@@ -6,7 +6,7 @@ import sys
 from importlib import import_module
 from importlib.metadata import version
 
-COMMANDS = ("serve", "open", "stop", "connect", "disconnect", "import", "search", "export", "doctor")
+COMMANDS = ("serve", "open", "stop", "connect", "disconnect", "import", "search", "forget", "export", "doctor")
 
 
 def main() -> None:

@@ -1,7 +1,7 @@
 from django.urls import include, path, register_converter
 
 from memorydash.admin import site
-from memorydash.web import checkpoints, dialog, given, header, home, maps, notes, search, sign_in, sync, tab
+from memorydash.web import checkpoints, dialog, forget, given, header, home, maps, notes, search, sign_in, sync, tab
 
 register_converter(tab.AddressConverter, "tab")
 
@@ -33,6 +33,7 @@ TAB = [
     path("notes/check/", notes.check, name="notes-check"),
     path("notes/save/", notes.save, name="notes-save"),
     path("search/", search.view, name="search"),
+    path("forget/", forget.view, name="forget"),
     path("sync/", sync.view, name="sync"),
     path("sync/run/", sync.run, name="sync-run"),
 ]
