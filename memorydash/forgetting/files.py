@@ -27,17 +27,19 @@ class Found:
     changes: list[Change] = field(default_factory=list)
     folders: dict[Path, Path] = field(default_factory=dict)  # to rename, outermost first
     unreached: list[str] = field(default_factory=list)
+    _taken: set[Path] = field(default_factory=set)
 
     def add(self, label: str, redactor: Redactor) -> None:
         if occurrences := redactor.take_found():
             self.places.append(Place(label, occurrences))
 
     def add_change(self, old: Path, new: Path, before: bytes, data: bytes) -> None:
-        if new != old and (os.path.lexists(new) or any(change.path == new for change in self.changes)):
+        if new != old and (os.path.lexists(new) or new in self._taken):
             raise Refusal(
                 _("%(old)s would become %(new)s, which is taken. Rename it first.") % {"old": old, "new": new}, 409
             )
         if (new, data) != (old, before):
+            self._taken.add(new)
             self.changes.append(Change(new, data, before, old if new != old else None))
 
 

@@ -83,6 +83,7 @@ def switch_branch(
     staged = _tree_with(writer, rewritten.new_ids[rewritten.staged], added)
     writer.commit(message, changes, move=BranchMove(old=old, new=new))
     git.run("read-tree", staged)
+    git.run("update-index", "-q", "--refresh")  # or the next save would read every file
 
 
 def switch_other_refs(git: Git, rewritten: Rewritten, edits: Edits) -> None:
