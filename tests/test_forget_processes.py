@@ -122,6 +122,7 @@ def test_the_search_view_leads_to_forgetting(page, server, shop):  # noqa: F811
     visit(page, server)
     go(page, "Search")
     page.get_by_role("searchbox").fill("zorblatt")
+    expect(page.get_by_text("reviews prices")).to_be_visible()
     button(page, "Forget this text…").click()
     expect(page.get_by_text("Ask <b>Zorblatt</b> about the cache").first).to_be_visible()
     assert_accessible(page)
