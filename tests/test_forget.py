@@ -12,6 +12,7 @@ from hypothesis import strategies as st
 from memoryhub import curate
 
 from memorydash.dialog.forgotten import Forgotten
+from memorydash.files import decode
 from memorydash.forgetting.redaction import Redactor, to_forget
 from memorydash.harnesses.registry import DEFAULT
 from memorydash.hub.document import Document, Exchange, parse, render
@@ -161,6 +162,7 @@ def test_mh_can_edit_a_file_whatever_is_forgotten(turns, words):
         ("张伟", "请问张伟在吗", "请问[forgotten]在吗"),
         ("got", "[forgotten] got", "[forgotten] [forgotten]"),
         ("--force", "force --force", "force [forgotten]"),
+        ("Dr. Jane", "dr-jane, Dr.\u2009Jane", "[forgotten], [forgotten]"),
         ("a.c", "abc a.c", "abc [forgotten]"),
     ],
 )
@@ -306,6 +308,17 @@ def test_an_import_into_a_fresh_clone_leaves_the_text_out(project, log, forget, 
     project.mh("goto", "main")
     command("import", project.path)
     assert (project.questions("s2"), traces(NAME, project.hub)) == (["[forgotten] again"], [])
+
+
+def test_a_text_that_stays_in_the_headings_is_said_to(project, log, forget):
+    assert "headings" not in forget()
+    assert "headings" in forget("deepseek")
+
+
+def test_a_session_with_windows_line_ends_keeps_its_title():
+    text = render(Document((Exchange("Ask\nZorblatt", "Yes."),), source="dsh log through 1.1", given_title="Top"))
+    after = Redactor(to_forget(NAME, [])).contents("checkpoints/a/b.md", text.replace("\n", "\r\n").encode())
+    assert (parse(decode(after)).given_title, after.count(b"\r\n")) == ("Top", text.count("\n"))
 
 
 def test_a_muted_passage_stays_muted(project, log, forget):

@@ -17,7 +17,7 @@ from tests.test_browser import assert_accessible, button, go, page, visit  # noq
 
 KILLS = int(os.environ.get("KILLS", "4"))
 # Runs the real git, and after the chosen command kills the program that called it.
-KILLING_GIT = '#!/bin/sh\n"{git}" "$@"\ncode=$?\ncase "$*" in *"{command}"*) kill -9 $PPID;; esac\nexit $code\n'
+KILLING_GIT = '#!/bin/sh\n"{git}" "$@"\ncode=$?\ncase "$*" in *"{command}"*) {also} kill -9 $PPID;; esac\nexit $code\n'
 
 
 @pytest.fixture
@@ -76,18 +76,22 @@ def survives_a_kill(server, shop, name, kill):
 
 
 @pytest.mark.parametrize(
-    ("command", "is_switched"),
+    ("command", "left", "is_switched"),
     [
-        ("index-pack", False),
-        ("read-tree --reset", True),
-        ("update-ref -m", True),
-        ("pack-refs", True),
-        ("repack", True),
+        ("write-tree", "index.lock", False),
+        ("index-pack", "", False),
+        ("read-tree --reset", "", True),
+        ("update-ref -m", "", True),
+        ("--refresh", "index.lock", True),
+        ("pack-refs", "packed-refs.lock packed-refs.new", True),
+        ("repack", "", True),
     ],
 )
-def test_a_kill_after_each_stage_leaves_a_whole_hub(server, shop, tmp_path, command, is_switched):
+def test_a_kill_at_each_stage_leaves_a_whole_hub(server, shop, tmp_path, command, left, is_switched):
+    """`left` has the files that this git command leaves when it is killed too."""
+    also = "".join(f"touch .git/{name};" for name in left.split())
     (git := tmp_path / "bin/git").parent.mkdir()
-    git.write_text(KILLING_GIT.format(git=shutil.which("git"), command=command))
+    git.write_text(KILLING_GIT.format(git=shutil.which("git"), command=command, also=also))
     git.chmod(0o755)
 
     def kill():
@@ -123,6 +127,9 @@ def test_the_search_view_leads_to_forgetting(page, server, shop):  # noqa: F811
     go(page, "Search")
     page.get_by_role("searchbox").fill("zorblatt")
     expect(page.get_by_text("reviews prices")).to_be_visible()
+    button(page, "Forget this text…").click()
+    page.get_by_role("link", name="Cancel").click()
+    page.get_by_role("searchbox", name="Search saved").fill("zorblatt")
     button(page, "Forget this text…").click()
     expect(page.get_by_text("Ask <b>Zorblatt</b> about the cache").first).to_be_visible()
     assert_accessible(page)

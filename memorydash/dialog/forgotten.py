@@ -39,15 +39,16 @@ LAYOUT = re.compile(
     re.MULTILINE,
 )
 WITHIN_A_LINE = re.compile(r"\S(?:[^\r\n]*\S)?")
-SPACE, OTHER_SPACES = 0x20, (0xA0, 0x3000)
+WIDE_SPACE = re.compile(r"[\x85\xa0\u1680\u2000-\u200a\u2028\u2029\u202f\u205f\u3000]")
+SPACE = 0x20
 
 
 class _Letters:
     """A text's folded characters, with each run of white space as one space."""
 
     def __init__(self, text: str) -> None:
-        codes = np.frombuffer(fold(text).encode("utf-32-le", "surrogatepass"), "<u4")
-        is_space = (codes <= SPACE) | (codes == OTHER_SPACES[0]) | (codes == OTHER_SPACES[1])
+        codes = np.frombuffer(WIDE_SPACE.sub(" ", fold(text)).encode("utf-32-le", "surrogatepass"), "<u4")
+        is_space = codes <= SPACE
         self._counts = np.ones(len(codes), bool)
         self._counts[1:] = ~(is_space[1:] & is_space[:-1])
         self.codes = codes[self._counts]
@@ -101,17 +102,19 @@ class Forgotten:
         kept: re.Pattern[str] = LAYOUT,
         *,
         is_name: bool = False,
-        on_found: Callable[[str, list[Span]], None] | None = None,
+        on_found: Callable[[str, list[Span], bool], None] | None = None,
     ) -> str:
-        """What `kept` matches stays. A name gets a marker that mh accepts in a checkpoint's name."""
+        """What `kept` matches stays. A name gets a marker that mh accepts in a checkpoint's name.
+        `on_found` is given the text, what is replaced in it, and whether an occurrence stays."""
         if not text or (self.clues and not any(map(fold(text).__contains__, self.clues))):
             return text
         letters = None
         for mark in self.marks:
             letters = letters or _Letters(text)
-            if spans := list(_outside(kept, text, sorted(set(letters.find(mark))))):
-                if on_found:
-                    on_found(text, spans)
+            spans = list(_outside(kept, text, found := sorted(set(letters.find(mark)))))
+            if found and on_found:
+                on_found(text, spans, len(spans) < len(found))
+            if spans:
                 marker = f"forgotten{mark.number}" if is_name else MARKER
                 text, letters = replace_spans(text, ((span, marker) for span in spans)), None
         return text

@@ -145,6 +145,8 @@ def _limits(workspace: Workspace, redactor: Redactor, parts: list[Found], *, pub
         limits.insert(0, remote)
     elif "remote.origin.url" in config:
         limits.append(_("If the text was ever pushed, the remote's history keeps it."))
+    if redactor.is_in_layout:
+        limits.append(_("It stays in the headings, labels, dates and ids by which saved sessions are read."))
     if not workspace.hub:
         limits.append(_("There is no hub to keep a mark in, so a later save can bring the text back."))
     settings = [value for key, (scope, value) in config.items() if scope == "local" or key.startswith("user.")]

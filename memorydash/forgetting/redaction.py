@@ -20,6 +20,7 @@ from memorydash.hub.forgotten import TextMark
 from memorydash.hub.history import SWEEPING
 from memorydash.hub.naming import slug_of
 
+LONGEST_SLUG = 60
 CONTEXT = 40  # characters on each side of an occurrence
 # What a name is known and ordered by: its stamp, its session's key, its ending.
 NAME = (
@@ -52,8 +53,8 @@ class Occurrence(NamedTuple):
 def to_forget(text: str, known: Sequence[TextMark]) -> Forgotten:
     """With its other spellings: "STRASSE" for "Straße", and "jane-doe" in the name of a checkpoint or a branch."""
     variants = [text, text.upper(), *(unicodedata.normalize(form, text) for form in ("NFC", "NFD"))]
-    if text[0].isalnum() and text[-1].isalnum() and len(slug := slug_of(text)) >= len(text):
-        variants.append(slug)
+    if text[0].isalnum() and text[-1].isalnum() and len(text) <= LONGEST_SLUG:
+        variants.append(slug_of(text))
     spellings = sorted({fold(variant) for variant in variants})
     return Forgotten((mark_for(spellings, known),), tuple({max(one.split(" "), key=len) for one in spellings}))
 
@@ -64,6 +65,7 @@ class Redactor:
     def __init__(self, forgotten: Forgotten, *, watch: bool = False) -> None:
         self.forgotten, self._watch = forgotten, watch
         self._found: list[Occurrence] = []
+        self.is_in_layout = False
         self.binary_files: set[str] = set()  # that have the text, and would be damaged by replacing it
 
     def take_found(self) -> list[Occurrence]:
@@ -101,10 +103,12 @@ class Redactor:
                 return new.encode(encoding, "surrogateescape")
         return data
 
-    def _note(self, text: str, spans: list[Span]) -> None:
+    def _note(self, text: str, spans: list[Span], some_stay: bool) -> None:
+        self.is_in_layout |= some_stay
         for start, end in spans:
-            before, after = text[max(start - CONTEXT, 0) : start].rpartition("\n")[2], text[end : end + CONTEXT]
-            parts = before.lstrip(), text[start:end], after.partition("\n")[0].rstrip()
+            before = "…" + text[start - CONTEXT : start] if start > CONTEXT else text[:start]
+            after = text[end : end + CONTEXT] + ("…" if end + CONTEXT < len(text) else "")
+            parts = before.rpartition("\n")[2].lstrip(), text[start:end], after.partition("\n")[0].rstrip()
             self._found.append(Occurrence(*(part.encode(errors="replace").decode() for part in parts)))
 
 

@@ -76,7 +76,7 @@ def keeping_title(old: str, new: str) -> str:
     """The new text of a file, whose title goes on holding although its first question was changed."""
     if "; title: " not in old or not parse(old).given_title:
         return new
-    before, after = (f" #{_checksum(_parse(text))}`)" for text in (old, new))
+    before, after = (f" #{_checksum(_parse(storable(text)))}`)" for text in (old, new))
     return new.replace(before, after, 1)
 
 

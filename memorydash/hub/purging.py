@@ -6,7 +6,8 @@ import os
 import re
 import shutil
 import time
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -16,7 +17,7 @@ from memorydash.errors import Refusal
 from memorydash.files import write_atomically
 from memorydash.hub.discovery import git_folder
 from memorydash.hub.git import Git, GitError
-from memorydash.hub.journal import BranchMove
+from memorydash.hub.journal import BranchMove, journal_file
 from memorydash.hub.leftovers import PARTIAL_OBJECTS, is_being_packed
 from memorydash.hub.lock import private_folder
 from memorydash.hub.objects import objects_of
@@ -62,7 +63,8 @@ def rewrite_everything(git: Git, edits: Edits, *, dry_run: bool) -> Rewritten:
     logged = {
         name.decode() for log in _reflogs(git) for row in REFLOG_LINE.findall(log.read_bytes()) for name in row[:2]
     }
-    branch, staged = git.text("symbolic-ref", "HEAD"), git.text("write-tree")
+    with _locks_ours(git):
+        branch, staged = git.text("symbolic-ref", "HEAD"), git.text("write-tree")
     with objects_of(git, dry_run=dry_run) as objects:
         rewriter = Rewriter(objects, edits)
         rewriter.rewrite([*refs.values(), *_existing(git, logged), staged])
@@ -82,12 +84,14 @@ def switch_branch(
             new = rewriter.rewrite_one(git.text("commit-tree", tree, "-p", new, "-m", message))
     staged = _tree_with(writer, rewritten.new_ids[rewritten.staged], added)
     writer.commit(message, changes, move=BranchMove(old=old, new=new))
-    git.run("read-tree", staged)
-    git.run("update-index", "-q", "--refresh")  # or the next save would read every file
+    with _locks_ours(git):
+        git.run("read-tree", staged)
+        git.run("update-index", "-q", "--refresh")  # or the next save would read every file
 
 
 def switch_other_refs(git: Git, rewritten: Rewritten, edits: Edits) -> None:
-    _move_other_refs(git, rewritten, edits)
+    with _locks_ours(git):
+        _move_other_refs(git, rewritten, edits)
 
     def rewritten_line(line: re.Match[bytes]) -> bytes:
         ids = (rewritten.new_ids.get(name.decode(), name.decode()).encode() for name in line.group(1, 2))
@@ -119,7 +123,19 @@ def destroy_unreachable(git: Git, replaced: set[str]) -> None:
     raise Refusal(_("Git still has old versions with the text. Close what else uses the hub, then forget again."), 503)
 
 
+@contextmanager
+def _locks_ours(git: Git) -> Iterator[None]:
+    """After a kill, an empty journal tells the next writer that it may clear git's locks at once."""
+    journal_file(git.hub).touch()
+    try:
+        yield
+    finally:
+        journal_file(git.hub).unlink()
+
+
 def _move_other_refs(git: Git, rewritten: Rewritten, edits: Edits) -> None:
+    if not (git_folder(git.hub) / "packed-refs.lock").exists():
+        (git_folder(git.hub) / "packed-refs.new").unlink(missing_ok=True)  # a killed git's, which stops every later one
     moves, removals = [], []
     for ref, old in rewritten.refs.items():
         new, (kind, name) = rewritten.new_ids[old], re.findall(r"(refs/(?:heads|tags)/|)(.*)", ref)[0]
