@@ -24,10 +24,6 @@ class RedactedDialog(Dialog):
     def clean(self, text: str) -> str:
         return self.forgotten.redact(super().clean(text))
 
-    @override
-    def hide(self, text: str) -> str:
-        return self.forgotten.redact(super().hide(text))
-
 
 _dialogs: Cache[tuple[str, Forgotten], RedactedDialog] = Cache(
     CACHED_CHARACTERS, lambda dialog: min(dialog.log.characters + 2000, CACHED_CHARACTERS // 4)
@@ -47,6 +43,10 @@ def redacted_dialog(dialog: Dialog, hub: Path | None) -> Dialog:
         )
 
     return _dialogs.get((dialog.log.header.id, forgotten), lambda _known: False, redact_new_messages)
+
+
+def redacted_text(dialog: Dialog, text: str) -> str:
+    return dialog.forgotten.redact(text) if isinstance(dialog, RedactedDialog) else text
 
 
 def redacted_past(dialog: Dialog, evidence: Evidence, ledger: Ledger) -> tuple[Evidence, Ledger]:

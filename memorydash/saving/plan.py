@@ -18,6 +18,7 @@ from memorydash.hub.naming import escape_id, file_name
 from memorydash.hub.structure import skip_list
 from memorydash.hub.sync import is_published
 from memorydash.hub.writer import Change, Writer
+from memorydash.saving.forgotten import redacted_text
 from memorydash.saving.outcome import title_of
 from memorydash.saving.reading import SavedState
 
@@ -85,7 +86,8 @@ def _branch(state: SavedState, draft: Draft) -> str:
     if draft.progress <= (state.evidence.progress or Progress()):
         return known
     ended = state.dialog.messages[-1].time
-    return state.dialog.hide(state.session.branch(at=ended if state.is_late else None)) or known
+    branch = state.dialog.hide(state.session.branch(at=ended if state.is_late else None))
+    return redacted_text(state.dialog, branch) or known
 
 
 def _has_right_title(state: SavedState, title: str) -> bool:

@@ -98,9 +98,7 @@ class Reader:
 
     def read(self, session: Session, dialog: Dialog) -> SavedState:
         catalog = session.workspace.catalog()
-        dialog = redacted_dialog(
-            dialog, catalog.hub
-        )  # again, in case a text was forgotten while we waited for the lock
+        dialog = redacted_dialog(dialog, catalog.hub)  # a text may have been forgotten while we waited for the lock
         saved = find_saved(catalog, session.id, session.key)
         copies = _copies(catalog, saved)
         newest = max(copies, key=lambda copy: os.path.getmtime(copy.path), default=None)
