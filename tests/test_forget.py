@@ -263,6 +263,21 @@ def test_a_later_summary_is_saved_without_the_text(project, log, forget):
     assert parse(project.file().read_text()).lead == "[forgotten] chose."
 
 
+def test_the_projects_branch_is_saved_without_the_text(project, log, forget):
+    run("git", "switch", "-c", "ask-zorblatt", cwd=project.path)
+    forget()
+    log.chat(4)
+    project.save()
+    assert parse(project.file().read_text()).branch == "ask-[forgotten]"
+
+
+def test_what_no_longer_holds_keeps_its_labels(project, forget):
+    record = "When: 2026-03-14 09:30\nNo longer holds: {0}\nReplaced by: - 2026-03-14 (noted by the model): {0}t\n"
+    path = project.note("outdated.txt", record.format("no"))
+    forget("no", "--yes", "--yes")
+    assert path.read_text() == record.format("[forgotten]")
+
+
 def test_a_fork_is_saved_without_the_text(project, log, forget):
     forget()
     log.fork("fork").turn("Zorblatt again", "Yes.")

@@ -17,7 +17,7 @@ from memorydash.hub.forgotten import Spelling, TextMark
 MARKER = "[forgotten]"
 LABELS = (work.ASKED, work.USER_ANSWERED, work.APPROVED_PLAN, work.WORK, work.CHANGED, work.COMMITTED, work.FAILED)
 OUR_SOURCE = r"\w+ log (?:through|up to) [\d.]+(?:, only talk through [\d.]+)?"
-# What mh or we read a saved session by. Each is within one line, and stays whatever is forgotten.
+# What mh or we read a saved session or a note by. Each is within one line, and stays whatever is forgotten.
 LAYOUT = re.compile(
     "|".join(
         [
@@ -29,6 +29,9 @@ LAYOUT = re.compile(
             r"^\\?## (?:User|Agent|Q|A) ?\d+(?: — `[^`\n]+`)?\s*$",
             r"^(?:---|# Session Context(?: — (?:Compacted|Q&A))?|\\?_\(no textual reply captured\)_)\r?$",
             r"^[ \t]*(?:```|~~~)",
+            r"^(?:No longer holds: |Removed note: |Replaced by: )?- \d{4}-\d\d-\d\d(?: \(noted by the model\))?: ",
+            r"^(?:No longer holds: |Removed note: |Replaced by: |When: [\d-]{10} [\d:]{5})",
+            r"^What no longer holds \(memorydash, format \d+\)\.",
             rf"^_(?:Pure dialog extracted from|Compacted summary of) `(?:{OUR_SOURCE}(?:` \(session `[^`;]*)?)?",
             r"` \(session `(?:(?:session-)?[0-9a-f-]{8,})?|; branch: |; title: ",
             r"(?: #[0-9a-f]{6})?`\)?\. (?:\*\*Q\*\* = user, \*\*A\*\* = assistant\. )?\d+ exchanges?"

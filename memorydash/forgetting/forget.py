@@ -1,11 +1,14 @@
 """Forgets a text. The command and the tab both come here."""
 
+import os
 import unicodedata
 from contextlib import suppress
 from dataclasses import dataclass, replace
 
+from django.conf import settings
 from django.utils.translation import gettext as _
 from django.utils.translation import ngettext
+from filelock import FileLock
 
 from memorydash import models
 from memorydash.dialog.forgotten import Forgotten
@@ -17,7 +20,7 @@ from memorydash.hub import purging
 from memorydash.hub.forgotten import read_marks
 from memorydash.hub.git import Git
 from memorydash.hub.writer import Change, Writer
-from memorydash.notes.files import NoteFile, every_note_file
+from memorydash.notes.files import NoteFile, every_note_file, note_files
 from memorydash.search.index import erase_index
 from memorydash.workspaces.homes import known_homes
 from memorydash.workspaces.records import workspace_by_id
@@ -25,6 +28,8 @@ from memorydash.workspaces.workspace import Actor, Workspace
 
 SHORTEST_USUAL, LONGEST = 3, 2000  # characters
 FEWEST_FOR_MOST = 3  # sessions; in a new hub, any text is in most of them
+OUTDATED = "outdated.txt"  # beside the notes, with what no longer holds
+NOTES_TIMEOUT = 30  # seconds
 GIT_TIMEOUT = 600  # seconds, since all of a hub is packed anew
 
 
@@ -86,7 +91,8 @@ def forget(workspace: Workspace, actor: Actor, text: str) -> None:
             with workspace.writing() as writer:
                 redactor = Redactor(to_forget(text, read_marks(hub)))
                 _forget_in_hub(workspace, writer, redactor)
-        write_notes((notes := in_notes(_notes(workspace), redactor)).changes)
+        with FileLock(settings.STATE_DIR / "notes.lock", timeout=NOTES_TIMEOUT):
+            write_notes((notes := in_notes(_notes(workspace), redactor)).changes)
         copies.keep_muted(notes.changes, mask_secrets=workspace.settings.mask_secrets)
         copies.in_state(redactor, dry_run=False)
         if hub:
@@ -128,7 +134,9 @@ def _notes(workspace: Workspace) -> list[NoteFile]:
     for number in models.Workspace.objects.values_list("pk", flat=True) if workspace.hub else ():
         with suppress(Refusal):  # its folder has gone
             workspaces += [other] if (other := workspace_by_id(number)).hub == workspace.hub else []
-    return [note for one in workspaces for note in every_note_file(one)]
+    notes = [note for one in workspaces for note in every_note_file(one)]
+    folders = {os.path.dirname(note.path): note for one in workspaces for note in note_files(one)}
+    return notes + [replace(note, path=f"{folder}/{OUTDATED}") for folder, note in folders.items()]
 
 
 def _limits(workspace: Workspace, redactor: Redactor, parts: list[Found], *, published: bool) -> list[str]:
@@ -149,8 +157,8 @@ def _limits(workspace: Workspace, redactor: Redactor, parts: list[Found], *, pub
         limits.append(_("It stays in the headings, labels, dates and ids by which saved sessions are read."))
     if not workspace.hub:
         limits.append(_("There is no hub to keep a mark in, so a later save can bring the text back."))
-    settings = [value for key, (scope, value) in config.items() if scope == "local" or key.startswith("user.")]
-    if _has_text(redactor, [value for value in settings if value not in ("true", "false")]):
+    values = [value for key, (scope, value) in config.items() if scope == "local" or key.startswith("user.")]
+    if _has_text(redactor, [value for value in values if value not in ("true", "false")]):
         limits.append(_("Git's settings have the text. If it is your name there, each new commit will have it."))
     if _has_text(redactor, list(models.Workspace.objects.values_list("path", flat=True))):
         limits.append(_("A project's path has the text, and memorydash keeps that path."))
