@@ -8,7 +8,20 @@ from importlib.metadata import version
 from io import TextIOWrapper
 from typing import cast
 
-COMMANDS = ("serve", "open", "stop", "connect", "disconnect", "import", "search", "remember", "export", "doctor", "mcp")
+COMMANDS = (
+    "serve",
+    "open",
+    "stop",
+    "connect",
+    "disconnect",
+    "import",
+    "search",
+    "remember",
+    "forget",
+    "export",
+    "doctor",
+    "mcp",
+)
 
 
 def main() -> None:

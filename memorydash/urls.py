@@ -5,6 +5,7 @@ from memorydash.web import (
     checkpoints,
     connections,
     dialog,
+    forget,
     given,
     header,
     home,
@@ -53,6 +54,7 @@ TAB = [
     path("notes/dismiss/", notes.dismiss_suggestion, name="notes-dismiss"),
     path("notes/undo/", notes.undo_note, name="notes-undo"),
     path("search/", search.view, name="search"),
+    path("forget/", forget.view, name="forget"),
     path("sync/", sync.view, name="sync"),
     path("sync/run/", sync.run, name="sync-run"),
 ]

@@ -22,6 +22,7 @@ from memorydash.hub.history import History, Revision
 from memorydash.hub.ledger import Ledger, digest, read_ledger
 from memorydash.hub.naming import harness_of, is_our_key, key_of, mh_key, session_key
 from memorydash.saving.families import Families
+from memorydash.saving.forgotten import redacted_dialog, redacted_past
 from memorydash.saving.rehiding import rehidden_evidence, rehidden_ledger
 from memorydash.saving.state import SavedState
 from memorydash.saving.withholding import withheld_in
@@ -32,7 +33,8 @@ MODEL_LABEL = " — `"
 
 def dialog_of(session: Session) -> Dialog:
     settings = session.workspace.settings
-    return read_dialog(session.read_log(), Rules(settings.mask_secrets, settings.record_work, session.checkout))
+    dialog = read_dialog(session.read_log(), Rules(settings.mask_secrets, settings.record_work, session.checkout))
+    return redacted_dialog(dialog, session.workspace.hub)
 
 
 @dataclass
@@ -46,6 +48,7 @@ class Reader:
 
     def read(self, session: Session, dialog: Dialog) -> SavedState:
         catalog = session.workspace.catalog()
+        dialog = redacted_dialog(dialog, catalog.hub)  # a text may have been forgotten while we waited for the lock
         saved = find_saved(catalog, session.id, session.key)
         ledger, deletions = read_ledger(catalog.hub, session.key), read_deletions(catalog.hub, session.key)
         copies = _copies(catalog, saved)
@@ -65,6 +68,7 @@ class Reader:
         deleted = not saved and bool(ledger.path or revisions or deletions.session_deleted)
 
         evidence, ledger = rehidden_evidence(evidence, dialog, ledger), rehidden_ledger(ledger, dialog)
+        evidence, ledger = redacted_past(dialog, evidence, ledger)
         progress = _progress(dialog, evidence, ledger, deletions, revisions)
         logged = pair(dialog, progress.only_talk)
         left_out = numbered(logged, deletions.left_out).union(ledger.left_out)

@@ -100,4 +100,4 @@ def _attempt_write(writer: Writer, session: Session, dialog: Dialog, request: Re
     plan = plan_save(state, draft, writer.git, chosen)
     commit_plans(writer, f"{request.verb}: {plan.saved.id if plan.saved else session.key}", [plan])
     session.workspace.catalog()  # listed now, while nobody waits, rather than at the next session's start
-    return outcome_of(dialog, draft, plan.saved, changed=bool(plan.changes))
+    return outcome_of(state.dialog, draft, plan.saved, changed=bool(plan.changes))
