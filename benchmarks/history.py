@@ -111,13 +111,17 @@ def read(path: Path) -> bytes:
     return gzip.decompress(path.read_bytes()) if path.suffix == ".gz" else path.read_bytes()
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+def named_files(description: str) -> tuple[Json, list[Json]]:
+    """The history and the questions that the command line names."""
+    parser = argparse.ArgumentParser(description=description, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("history", type=Path)
     parser.add_argument("questions", type=Path)
     options = parser.parse_args()
-    history, questions = json.loads(read(options.history)), json.loads(read(options.questions))
+    return json.loads(read(options.history)), json.loads(read(options.questions))
 
+
+def main() -> None:
+    history, questions = named_files(__doc__)
     with sandbox() as server:
         project = server.project().with_hub()
         write_logs(history, project.home, project.path)

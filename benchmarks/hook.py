@@ -5,14 +5,11 @@ python -m benchmarks.hook history.json.gz questions.json
 It takes the same files as benchmarks.history.
 """
 
-import argparse
-import json
 import subprocess
 from collections import defaultdict
-from pathlib import Path
 from statistics import median
 
-from benchmarks.history import Given, read, scores
+from benchmarks.history import Given, named_files, scores
 from benchmarks.history_logs import write_logs
 from benchmarks.sandbox import sandbox
 from benchmarks.stage import milliseconds, resident, table
@@ -48,12 +45,7 @@ def time_later_prompts(hooks: Hooks, prompts: list[str]) -> None:
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("history", type=Path)
-    parser.add_argument("questions", type=Path)
-    options = parser.parse_args()
-    history, questions = json.loads(read(options.history)), json.loads(read(options.questions))
-
+    history, questions = named_files(__doc__)
     with sandbox() as server:
         project = server.project().with_hub()
         write_logs(history, project.home, project.path)
