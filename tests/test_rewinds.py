@@ -1,6 +1,11 @@
 """A rewind takes turns back. The save follows, and a person's own changes still win."""
 
+import copy
+
+import pytest
+
 from tests.support.project import pairs
+from tests.support.transcripts import AgentProject
 
 
 def exchange_id(person, number):
@@ -110,3 +115,18 @@ def test_a_broken_chain_in_claudes_transcript_is_no_rewind(claude):
     log.as_user("q2", parentUuid=None).assistant("a2").as_user("q3", parentUuid="lost").assistant("a3")
     claude.save()
     assert claude.turns() == pairs(1, 2, 3)
+
+
+@pytest.mark.parametrize("saves_each_turn", [True, False])
+def test_two_terminals_on_one_session_lose_no_turn(project, saves_each_turn):
+    claude = AgentProject(project, "claude")
+    first = claude.log().chat(1, 2)
+    claude.save()
+    claude.mh("rm", claude.ref(), "-x", "2")
+    second = copy.copy(first)
+    second.chain = list(first.chain)
+    for terminal, number in ((first, 3), (second, 4), (first, 5), (second, 6)):
+        terminal.chat(number)
+        if saves_each_turn or number == 6:
+            claude.save()
+    assert claude.turns() == pairs(1, 3, 4, 5, 6)

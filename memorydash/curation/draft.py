@@ -31,6 +31,7 @@ class Draft:
     # The rest is as in the ledger.
     seen: dict[str, int] = field(default_factory=dict)
     left_out: set[str] = field(default_factory=set)
+    rewound: set[str] = field(default_factory=set)
     put_back_early: set[str] = field(default_factory=set)
     set_aside: dict[str, Exchange] = field(default_factory=dict)
     stops_at: dict[str, int] = field(default_factory=dict)
@@ -40,7 +41,7 @@ class Draft:
 
     def add_new(self) -> None:
         """Add what the log has gained since the last save."""
-        self._take_back_rewound()
+        self._follow_rewinds()
         for logged in self.logged:
             name, done = logged.id, self.seen.get(logged.id)
             if done is not None and done >= len(logged.answers):
@@ -51,6 +52,8 @@ class Draft:
                 continue
             if done is None and withheld:
                 self.left_out.add(name)
+                if withheld.reason == "rewound":
+                    self.rewound.add(name)
             elif done is None:
                 self.entries.append(Entry(name, logged.exchange()))
             elif withheld and withheld.answers > done:
@@ -94,6 +97,7 @@ class Draft:
             later = (at for at, entry in enumerate(self.entries) if order.get(entry.id, -1) > order[exchange_id])
             self.entries.insert(next(later, len(self.entries)), Entry(exchange_id, exchange))
         self.left_out.discard(exchange_id)
+        self.rewound.discard(exchange_id)
         if exchange_id in self.stops_at:
             self.continue_answer(logged, self.stops_at[exchange_id])
 
@@ -155,17 +159,20 @@ class Draft:
         return Document(tuple(exchanges), normalise(self.lead), self.summarised)
 
     def recorded_in(self, ledger: Ledger) -> Ledger:
-        sets = {"left_out": sorted(self.left_out), "put_back_early": sorted(self.put_back_early)}
+        sets = {name: sorted(getattr(self, name)) for name in ("left_out", "rewound", "put_back_early")}
         others = ("seen", "set_aside", "stops_at", "behind_summary", "proposal")
         return ledger.model_copy(update=sets | {name: getattr(self, name) for name in others})
 
-    def _take_back_rewound(self) -> None:
+    def _follow_rewinds(self) -> None:
         """Only once, as the exchange after the rewind arrives, so that what a person puts back or has edited stays."""
         for logged in self.logged:
             after = withheld.replaced_by if (withheld := self.withheld.get(logged.id)) else ""
             is_due = after and after not in self.seen and logged.id in self.seen
             if is_due and Entry(logged.id, logged.exchange(0, self.seen[logged.id])) in self.entries:
                 self.leave_out(logged.id)
+                self.rewound.add(logged.id)
+            elif logged.id in self.rewound and not withheld:  # it turned out to be no rewind
+                self.put_back(logged.id)
 
     def _log_order(self) -> dict[str | None, int]:
         return {logged.id: number for number, logged in enumerate(self.logged)}

@@ -29,6 +29,7 @@ def merge(
     document, progress = evidence.document, evidence.progress or Progress()
     draft = Draft(logged, withheld, progress.only_talk, [], document.lead, document.summarised)
     draft.left_out, draft.put_back_early = set(ledger.left_out), set(ledger.put_back_early)
+    draft.rewound = set(ledger.rewound)
     draft.set_aside, draft.stops_at, draft.proposal = dict(ledger.set_aside), dict(ledger.stops_at), ledger.proposal
     draft.title, draft.titled = document.given_title, ledger.titled
 

@@ -36,6 +36,7 @@ class Ledger(Versioned):
 
     seen: dict[str, int] = {}  # exchange id -> how many of its answer messages have been dealt with
     left_out: list[str] = []
+    rewound: list[str] = []  # those of them that only a rewind left out
     put_back_early: list[str] = []  # before any save had reached them
     set_aside: dict[str, Exchange] = {}  # as they were when left out in the tab
     stops_at: dict[str, int] = {}  # exchange id -> how many answer messages its text has, if later ones are not added

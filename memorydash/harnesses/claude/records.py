@@ -37,6 +37,7 @@ class RecordReader(Reader):
     tools: Tools = field(default_factory=Tools)
     began_with_prompt: bool = False  # so that a rewind to the very start leaves a prompt with no parent
     is_named: bool = False  # by the person
+    is_shared: bool = False  # between terminals, whose turns would look like rewinds of each other
 
     @override
     def take(self, record: Record) -> None:
@@ -131,7 +132,9 @@ class RecordReader(Reader):
         is_rewind, self.turn = opener.follows != self.turn, len(self.log.messages)
         self.follows[self.turn] = opener.follows
         self.add(opener.time, from_user=True, text=opener.prompt.text, attachments=opener.prompt.attachments)
-        if is_rewind:
+        if opener.follows in self.log.rewound:  # no rewind leads there, so another terminal has the session open
+            self.is_shared, self.log.rewound = True, {}
+        if is_rewind and not self.is_shared:
             self.keep_only(self._current_line(), rewound_at=self.turn)
 
     def _current_line(self) -> set[int]:
