@@ -84,8 +84,10 @@ def _matches(view: View, wanted: Mask, terms: Sequence[Term], scores: Scores, li
     hits = {}
     for number in best_places(files * wanted, limit):
         inside = places[slice(*places.searchsorted(view.file_starts[number : number + 2]))]
-        passages = view.passages(inside[best_places(scores[inside], EXCERPTS)])
-        hits[number] = [excerpt_of(passage, words) for passage in passages.values()]
+        shown = inside[best_places(scores[inside], EXCERPTS)].tolist()
+        if len(shown) < EXCERPTS and view.kind[shown[0]] == Kind.USER:  # a question says little without its answer
+            shown += view.said(shown[0])[:1]
+        hits[number] = [excerpt_of(passage, words) for passage in view.passages(shown).values()]
     return hits
 
 
