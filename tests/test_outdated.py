@@ -64,6 +64,12 @@ def test_a_load_is_followed_by_a_warning(shop):
     assert MARK in shop.tool("mh_load")["context"]
 
 
+def test_a_loads_warning_stays_within_its_budget(shop):
+    loads = {budget: shop.tool("mh_load", budget=budget).get("context") or "" for budget in range(60, 400, 20)}
+    assert [budget for budget, text in loads.items() if tokens(text) > budget] == []
+    assert {MARK in text for text in loads.values() if "all packages with npm" in text} == {True}
+
+
 def test_the_mark_survives_a_lost_database(shop):
     lose_database()
     assert f"[{MARK}] Done." in shop.search("npm")

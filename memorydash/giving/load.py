@@ -74,10 +74,9 @@ def load(
     limited_by: Limit = "window" if limit == free else "budget" if budget else "default"
     is_complete = True
 
-    def within(tokens: int) -> Memory:
-        nonlocal is_complete, limited_by
-        room, part, is_complete = tokens * QUARTERS - frame_cost(ON_REQUEST), Part(), True
-        limited_by = "result" if tokens < limit else limited_by
+    def fill(room: int) -> list[Part]:
+        nonlocal is_complete
+        part, is_complete = Part(), True
         for saved, numbers in ranges:
             exchanges = pack_exchanges(saved, read(saved), numbers, room - part.cost)
             is_complete &= len(exchanges.blocks) == len(numbers) + 1 and exchanges.sources[0].detail != CUT
@@ -87,9 +86,12 @@ def load(
             part.extend(pack(newest_first, read, room=room - part.cost, total=len(wanted)))
             is_complete &= sum(not source.detail for source in part.sources) == len(wanted)
         part.notices += catalog.broken.values()
-        if not part.sources:
-            return Memory(notices=tuple(part.notices))
-        return frame(ON_REQUEST, [part, Marker.of(workspace).warnings([part])])
+        return [part if part.sources else Part(notices=part.notices)]
+
+    def within(tokens: int) -> Memory:
+        nonlocal limited_by
+        limited_by = "result" if tokens < limit else limited_by
+        return frame(ON_REQUEST, Marker.of(workspace).with_warnings(fill, tokens * QUARTERS - frame_cost(ON_REQUEST)))
 
     if (memory := fitted(within, limit, most_bytes, in_bytes)).sources:
         memory = with_receipt(session, "load", memory)
