@@ -24,12 +24,14 @@ class Command(base.Command):
         )
 
     def handle(self, **options: Any) -> None:
-        actor, session = Actor.PERSON, None
+        actor, sessions = Actor.PERSON, []
         for harness in HARNESSES.values():
             if harness.shell_variable in os.environ:
                 actor = Actor.MODEL
                 with suppress(NotFound):
-                    session = session_by_id(os.environ[harness.shell_variable], [Home.of(harness.name)])
+                    sessions.append(session_by_id(os.environ[harness.shell_variable], [Home.of(harness.name)]))
+        # A harness that was started from another's shell inherits its variable, and has the fresher log.
+        session = max(sessions, key=lambda one: one.log_path.stat().st_mtime if one.log_path else 0, default=None)
         # A model's notes go to its session's workspace, as with mh_remember, wherever it has gone since.
         hub = os.environ.get("MH_HUB", "")
         workspace = session.workspace if session else find_workspace(os.getcwd(), Home.of(), hub)
