@@ -12,6 +12,7 @@ import numpy as np
 from memorydash.dialog import work
 from memorydash.dialog.cleaning import INTERRUPTED
 from memorydash.dialog.markers import MASK, Span, fold, replace_spans
+from memorydash.dialog.private import TAG
 from memorydash.hub.forgotten import Spelling, TextMark
 
 MARKER = "[forgotten]"
@@ -23,6 +24,7 @@ LAYOUT = re.compile(
         [
             re.escape(MARKER),
             MASK.pattern,
+            f"(?i:{TAG.pattern})",
             re.escape(INTERRUPTED),
             rf"^\\?(?:{'|'.join(map(re.escape, LABELS))}|{work.TODO}(?:{work.NO_TODOS}$)?)",
             r"(?<=`) and \d+ more$",

@@ -86,7 +86,7 @@ def keep_muted(changes: Sequence[Change], *, mask_secrets: bool) -> None:
     """A passage is known by its text, so one that was muted has a new id after these changes."""
     muted = list(MutedPassage.objects.all())
     for change in changes if muted else ():
-        old, new = (set(_passages(data or b"", mask_secrets)) for data in (change.before, change.data))
+        old, new = (set(passages_in(data or b"", mask_secrets)) for data in (change.before, change.data))
         gone = {passage.id: passage for passage in old - new}
         for row in [row for row in muted if row.passage in gone]:
             was = gone[row.passage]
@@ -97,7 +97,7 @@ def keep_muted(changes: Sequence[Change], *, mask_secrets: bool) -> None:
                 row.save()
 
 
-def _passages(data: bytes, mask_secrets: bool) -> Iterator[Passage]:
+def passages_in(data: bytes, mask_secrets: bool) -> Iterator[Passage]:
     document = parse(text := decode(data))
     document = (document if document.source else Document(lead=text)).changed_by(
         lambda part: prepare(part, mask_secrets=mask_secrets)

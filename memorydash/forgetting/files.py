@@ -1,7 +1,7 @@
-"""Finds the text in the hub's files and in the notes, and works out what each must become."""
+"""Finds the text in the hub's files, and works out what each must become."""
 
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -9,10 +9,8 @@ from pathlib import Path
 from django.utils.translation import gettext as _
 
 from memorydash.errors import Refusal
-from memorydash.files import write_atomically
 from memorydash.forgetting.redaction import Occurrence, Redactor
-from memorydash.hub.writer import Change, ChangedMeanwhile
-from memorydash.notes.files import LONG_TERM, NoteFile
+from memorydash.hub.writer import Change
 
 
 @dataclass(frozen=True)
@@ -33,13 +31,16 @@ class Found:
         if occurrences := redactor.take_found():
             self.places.append(Place(label, occurrences))
 
-    def add_change(self, old: Path, new: Path, before: bytes, data: bytes) -> None:
+    def claim(self, old: Path, new: Path) -> None:
         if new != old and (os.path.lexists(new) or new in self._taken):
             raise Refusal(
                 _("%(old)s would become %(new)s, which is taken. Rename it first.") % {"old": old, "new": new}, 409
             )
+        self._taken.add(new)
+
+    def add_change(self, old: Path, new: Path, before: bytes, data: bytes) -> None:
         if (new, data) != (old, before):
-            self._taken.add(new)
+            self.claim(old, new)
             self.changes.append(Change(new, data, before, old if new != old else None))
 
 
@@ -65,28 +66,6 @@ def in_hub(hub: Path, redactor: Redactor) -> Found:
             found.add(relative, redactor)
     found.unreached += [_("%s is not a text file. Delete it.") % (hub / path) for path in sorted(redactor.binary_files)]
     return found
-
-
-def in_notes(notes: Iterable[NoteFile], redactor: Redactor) -> Found:
-    found = Found()
-    for old, note in {Path(note.path).resolve(): note for note in notes if os.path.isfile(note.path)}.items():
-        data = redactor.contents(old.name, before := old.read_bytes())
-        if not note.escapes:
-            keeps_name = old.name.lower() == LONG_TERM.lower() or os.path.islink(note.path)
-            found.add_change(old, old if keeps_name else old.with_name(redactor.name(old.name)), before, data)
-            found.add(note.path, redactor)
-        elif redactor.take_found() or data != before:
-            found.unreached.append(_("%s is outside the project, and is not written.") % note.path)
-    return found
-
-
-def write_notes(changes: Iterable[Change]) -> None:
-    for change in changes:
-        old = change.moved_from or change.path
-        if old.read_bytes() != change.before:
-            raise ChangedMeanwhile.at(old.name)
-        write_atomically(old, change.data or b"")
-        old.rename(change.path)
 
 
 @contextmanager

@@ -1,9 +1,8 @@
 """Forgets a text. The command and the tab both come here."""
 
-import os
 import unicodedata
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from django.conf import settings
 from django.utils.translation import gettext as _
@@ -14,21 +13,19 @@ from memorydash import models
 from memorydash.dialog.forgotten import Forgotten
 from memorydash.errors import Refusal, storage_errors_as_refusals
 from memorydash.forgetting import copies
-from memorydash.forgetting.files import Found, Place, in_hub, in_notes, renaming, write_notes
+from memorydash.forgetting.files import Found, Place, in_hub, renaming
+from memorydash.forgetting.marks import keep_without_hub, own_marks
+from memorydash.forgetting.notes import in_notes, keep_dismissed, write_notes
 from memorydash.forgetting.redaction import Redactor, to_forget
 from memorydash.hub import purging
 from memorydash.hub.forgotten import read_marks
 from memorydash.hub.git import Git
 from memorydash.hub.writer import Change, Writer
-from memorydash.notes.files import NoteFile, every_note_file, note_files
 from memorydash.search.index import erase_index
-from memorydash.workspaces.homes import known_homes
-from memorydash.workspaces.records import workspace_by_id
 from memorydash.workspaces.workspace import Actor, Workspace
 
 SHORTEST_USUAL, LONGEST = 3, 2000  # characters
 FEWEST_FOR_MOST = 3  # sessions; in a new hub, any text is in most of them
-OUTDATED = "outdated.txt"  # beside the notes, with what no longer holds
 NOTES_TIMEOUT = 30  # seconds
 GIT_TIMEOUT = 600  # seconds, since all of a hub is packed anew
 
@@ -64,10 +61,10 @@ class Preview:
 
 
 def preview_forgetting(workspace: Workspace, actor: Actor, text: str) -> Preview:
-    text, hub = _checked(actor, text), workspace.hub
-    redactor = Redactor(to_forget(text, read_marks(hub) if hub else []), watch=True)
+    text, hub = _checked(workspace, actor, text), workspace.hub
+    redactor = Redactor(to_forget(text, own_marks(workspace)), watch=True)
     with storage_errors_as_refusals():
-        parts, published = [in_notes(_notes(workspace), redactor), copies.in_state(redactor, dry_run=True)], False
+        parts, published = [in_notes(workspace, redactor), copies.in_state(redactor, dry_run=True)], False
         sessions: list[Change] = []
         if hub:
             with workspace.writing() as writer:
@@ -85,14 +82,17 @@ def preview_forgetting(workspace: Workspace, actor: Actor, text: str) -> Preview
 
 def forget(workspace: Workspace, actor: Actor, text: str) -> None:
     """If this is cut short, all is whole, and doing it again finishes it."""
-    redactor = Redactor(to_forget(text := _checked(actor, text), []))
+    text = _checked(workspace, actor, text)
     with storage_errors_as_refusals():
         if hub := workspace.hub:
             with workspace.writing() as writer:
-                redactor = Redactor(to_forget(text, read_marks(hub)))
+                redactor = Redactor(to_forget(text, own_marks(workspace)))
                 _forget_in_hub(workspace, writer, redactor)
+        else:
+            redactor = Redactor(to_forget(text, own_marks(workspace)))
+            keep_without_hub(workspace, *redactor.forgotten.marks)
         with FileLock(settings.STATE_DIR / "notes.lock", timeout=NOTES_TIMEOUT):
-            write_notes((notes := in_notes(_notes(workspace), redactor)).changes)
+            write_notes(notes := in_notes(workspace, redactor))
         copies.keep_muted(notes.changes, mask_secrets=workspace.settings.mask_secrets)
         copies.in_state(redactor, dry_run=False)
         if hub:
@@ -116,27 +116,20 @@ def _forget_in_hub(workspace: Workspace, writer: Writer, redactor: Redactor) -> 
     copies.in_ledgers(hub, redactor, files.changes, dry_run=False)
     purging.switch_other_refs(git, rewritten, redactor)
     purging.destroy_unreachable(git, rewritten.replaced)
+    with suppress(Refusal):  # a suggestion that shows again is no reason to leave the text in the notes
+        keep_dismissed(workspace, redactor, files.changes)
 
 
-def _checked(actor: Actor, text: str) -> str:
+def _checked(workspace: Workspace, actor: Actor, text: str) -> str:
     if actor is not Actor.PERSON:
         raise Refusal(_("Only a person can forget. Ask them to use Search in the Memory tab, or a terminal."), 403)
+    if workspace.hub_problem:
+        raise Refusal(workspace.hub_problem, 409)
     if not (text := " ".join(text.split())):
         raise Refusal(_("Give the text to forget."))
     if len(text) > LONGEST or any(unicodedata.category(character) in ("Cc", "Cs") for character in text):
         raise Refusal(_("Give plain text of at most 2,000 characters. Forget a longer one in parts."))
     return text
-
-
-def _notes(workspace: Workspace) -> list[NoteFile]:
-    """Those of every workspace that shares the hub, and the global ones of every harness."""
-    workspaces = [workspace, *(replace(workspace, home=home) for home in known_homes())]
-    for number in models.Workspace.objects.values_list("pk", flat=True) if workspace.hub else ():
-        with suppress(Refusal):  # its folder has gone
-            workspaces += [other] if (other := workspace_by_id(number)).hub == workspace.hub else []
-    notes = [note for one in workspaces for note in every_note_file(one)]
-    folders = {os.path.dirname(note.path): note for one in workspaces for note in note_files(one)}
-    return notes + [replace(note, path=f"{folder}/{OUTDATED}") for folder, note in folders.items()]
 
 
 def _limits(workspace: Workspace, redactor: Redactor, parts: list[Found], *, published: bool) -> list[str]:
@@ -156,11 +149,12 @@ def _limits(workspace: Workspace, redactor: Redactor, parts: list[Found], *, pub
     if redactor.is_in_layout:
         limits.append(_("It stays in the headings, labels, dates and ids by which saved sessions are read."))
     if not workspace.hub:
-        limits.append(_("There is no hub to keep a mark in, so a later save can bring the text back."))
+        limits.append(_("There is no hub to keep a mark in, so the text can come back if the project is moved."))
     values = [value for key, (scope, value) in config.items() if scope == "local" or key.startswith("user.")]
     if _has_text(redactor, [value for value in values if value not in ("true", "false")]):
         limits.append(_("Git's settings have the text. If it is your name there, each new commit will have it."))
-    if _has_text(redactor, list(models.Workspace.objects.values_list("path", flat=True))):
+    folders = models.Workspace.objects.values_list("path", "sessions__cwd").distinct()
+    if _has_text(redactor, [folder for pair in folders for folder in pair if folder]):
         limits.append(_("A project's path has the text, and memorydash keeps that path."))
     return limits + [line for part in parts for line in part.unreached]
 

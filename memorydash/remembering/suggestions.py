@@ -1,37 +1,28 @@
 """Rules that the person has stated in sessions and might want as notes. None becomes one by itself."""
 
-import hashlib
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from pathlib import Path
 
 from django.utils.translation import gettext as _
 
 from memorydash.errors import NotFound, Refusal
-from memorydash.formats import Versioned
 from memorydash.giving.searching import searchable
+from memorydash.notes.dismissed import change_dismissed, dismissed_in, id_of
 from memorydash.notes.entries import entries_in, wording
-from memorydash.notes.files import NoteFile, beside, in_slot, note_files, read_note
+from memorydash.notes.files import note_files, read_note
 from memorydash.notes.outdated import outdated_in, replacements_in
 from memorydash.notes.statements import Statement, statement_of
-from memorydash.notes.writing import LARGEST_EDITED, Changes, Original, change_notes
+from memorydash.notes.writing import LARGEST_EDITED
 from memorydash.remembering.rules import Rule, rules_in
 from memorydash.search.origins import list_origins
 from memorydash.search.stated import Stated, stated_by_user
 from memorydash.workspaces.workspace import Workspace
 
-DISMISSED = ".dismissed.json"
 COMPARED = 400  # the likeliest, among which repeats are looked for
 WORTH_SUGGESTING = 2
 # In a long message, the same words are usually about that day's task, or were pasted.
 IN_LONG_MESSAGE, IN_OBJECTION, EACH_REPEAT, MOST_REPEATS = -2, 0.5, 1.5, 3
-
-
-class Dismissed(Versioned):
-    """Holds digests, and so nothing of what was said."""
-
-    suggestions: list[str] = []
 
 
 @dataclass
@@ -62,7 +53,7 @@ def suggestions(workspace: Workspace) -> list[Suggestion]:
     single = [Suggestion(rule, one) for one in stated for rule in rules_in(one.passage.text)]
     grouped = _grouped(sorted(single, key=lambda one: -one.worth))
 
-    dismissed, replacements = _dismissed(_dismissed_file(workspace)), replacements_in(workspace)
+    dismissed, replacements = dismissed_in(workspace), replacements_in(workspace)
     texts = (read_note(file, LARGEST_EDITED).text for file in note_files(workspace) if not file.daily)
     noted = [statement_of(entry.text) for text in texts for entry in entries_in(text)]
     return [
@@ -78,13 +69,7 @@ def suggestions(workspace: Workspace) -> list[Suggestion]:
 def dismiss(workspace: Workspace, suggestion_id: str) -> None:
     if not re.fullmatch(r"[0-9a-f]{16}( [0-9a-f]{16})*", suggestion_id):
         raise NotFound(_("There is no such suggestion."))
-
-    def plan() -> tuple[Changes, None]:
-        original = Original.of(_dismissed_file(workspace))
-        ids = sorted(_dismissed(original.file).union(suggestion_id.split()))
-        return {original: Dismissed(suggestions=ids).as_bytes().decode() + "\n"}, None
-
-    change_notes(plan)
+    change_dismissed(workspace, lambda ids: ids.union(suggestion_id.split()))
 
 
 def _grouped(likeliest_first: Sequence[Suggestion]) -> list[Suggestion]:
@@ -97,18 +82,9 @@ def _grouped(likeliest_first: Sequence[Suggestion]) -> list[Suggestion]:
             by_wording[key] = next((group for group in groups if _alike(group.rule.statement, one.rule.statement)), one)
             groups += [one] if by_wording[key] is one else []
         by_wording[key].sessions.add(one.source.session.id)
-        by_wording[key].ids.add(hashlib.blake2b(key.encode(errors="replace"), digest_size=8).hexdigest())
+        by_wording[key].ids.add(id_of(one.rule.text))
     return groups
 
 
 def _alike(one: Statement, other: Statement) -> bool:
     return not one.terms.isdisjoint(other.terms) and one.is_said_by(other) and other.is_said_by(one)
-
-
-def _dismissed_file(workspace: Workspace) -> NoteFile:
-    return beside(in_slot(workspace, "project"), DISMISSED)
-
-
-def _dismissed(file: NoteFile) -> set[str]:
-    found = None if file.escapes else Dismissed.read(Path(file.path))
-    return set(found.suggestions if found else ())

@@ -1,4 +1,4 @@
-"""Makes what is to be remembered safe to store: one masked line."""
+"""Makes what is to be remembered safe to store: one masked line, with nothing forgotten in it."""
 
 import re
 from contextlib import suppress
@@ -6,8 +6,10 @@ from contextlib import suppress
 from django.utils.translation import gettext as _
 
 from memorydash.dialog.cleaning import Dialog
+from memorydash.dialog.forgotten import MARKER
 from memorydash.dialog.masking import MASK, mask
 from memorydash.errors import NoLog, Refusal
+from memorydash.forgetting.marks import forgotten_in
 from memorydash.hub.normalise import storable
 from memorydash.notes.entries import one_line
 from memorydash.saving.reading import dialog_of
@@ -32,8 +34,8 @@ def as_note(text: str, workspace: Workspace, session: Session | None, actor: Act
             masked = dialog.clean(masked)
             if actor is not Actor.PERSON:
                 _require_not_from_a_pause(masked, session, dialog)
-    line = one_line(CONTROL_CHARACTERS.sub(" ", masked))
-    if not re.search(r"\w", MASK.sub("", line)):
+    line = forgotten_in(workspace).redact(one_line(CONTROL_CHARACTERS.sub(" ", masked)))
+    if not re.search(r"\w", MASK.sub("", line).replace(MARKER, "")):
         raise Refusal(_("There is nothing to remember. Give the rule or fact in a sentence, with no secret in it."))
     return line
 

@@ -1,7 +1,6 @@
 """Keeps what a person had forgotten from coming back out of a log, a ledger or an older version of a file."""
 
 from dataclasses import dataclass, field, replace
-from pathlib import Path
 from typing import override
 
 from memorydash.caching import Cache
@@ -9,8 +8,9 @@ from memorydash.curation.evidence import Evidence, OldBuffer
 from memorydash.dialog.cleaning import CACHED_CHARACTERS, Dialog
 from memorydash.dialog.forgotten import Forgotten
 from memorydash.dialog.messages import Message
-from memorydash.hub.forgotten import read_marks
+from memorydash.forgetting.marks import forgotten_in
 from memorydash.hub.ledger import Ledger
+from memorydash.workspaces.workspace import Workspace
 
 
 @dataclass(frozen=True)
@@ -30,8 +30,8 @@ _dialogs: Cache[tuple[str, Forgotten], RedactedDialog] = Cache(
 )
 
 
-def redacted_dialog(dialog: Dialog, hub: Path | None) -> Dialog:
-    forgotten = Forgotten.of(read_marks(hub) if hub else [])
+def redacted_dialog(dialog: Dialog, workspace: Workspace) -> Dialog:
+    forgotten = forgotten_in(workspace)
     if not forgotten.marks or (isinstance(dialog, RedactedDialog) and dialog.forgotten == forgotten):
         return dialog
 
