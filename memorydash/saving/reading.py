@@ -34,7 +34,7 @@ MODEL_LABEL = " — `"
 def dialog_of(session: Session) -> Dialog:
     settings = session.workspace.settings
     dialog = read_dialog(session.read_log(), Rules(settings.mask_secrets, settings.record_work, session.checkout))
-    return redacted_dialog(dialog, session.workspace.hub)
+    return redacted_dialog(dialog, session.workspace)
 
 
 @dataclass
@@ -48,7 +48,7 @@ class Reader:
 
     def read(self, session: Session, dialog: Dialog) -> SavedState:
         catalog = session.workspace.catalog()
-        dialog = redacted_dialog(dialog, catalog.hub)  # a text may have been forgotten while we waited for the lock
+        dialog = redacted_dialog(dialog, session.workspace)  # a text may have been forgotten during the wait
         saved = find_saved(catalog, session.id, session.key)
         ledger, deletions = read_ledger(catalog.hub, session.key), read_deletions(catalog.hub, session.key)
         copies = _copies(catalog, saved)
