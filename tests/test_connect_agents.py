@@ -1,6 +1,7 @@
 """What `connect` and `disconnect` do to Claude Code's and Codex's files."""
 
 import json
+import subprocess
 import tomllib
 
 import pytest
@@ -188,3 +189,58 @@ def test_homes_buttons_change_only_a_listed_harness(codex, person, tmp_path):
     assert "Disconnect Codex" in person.get("/harnesses/").text
     person.post("/harnesses/disconnect/", {"harness": "codex", "home": codex})
     assert not list(codex.iterdir())
+
+
+@pytest.mark.parametrize("later", [b"", b"\n[mine]\nb = 2\n"])
+@pytest.mark.parametrize(("old", "new"), [(b"\n", b"\r\n"), (b"\n[", b"\n  [")])
+def test_our_table_is_taken_out_of_a_config_that_an_editor_has_reformatted(codex, old, new, later):
+    (config := codex / "config.toml").write_bytes(b"a = 1\n")
+    command("connect", "codex")
+    config.write_bytes((config.read_bytes() + later).replace(old, new))
+    command("disconnect", "codex")
+    assert config.read_bytes() == (b"a = 1\n" + later).replace(old, new)
+
+
+@pytest.fixture
+def their_skill(claude):
+    (claude / "skills/memorydash").mkdir(parents=True)
+    (claude / "skills/memorydash/SKILL.md").write_text("How I use it")
+    return contents(claude)
+
+
+def test_connect_refuses_the_users_own_skill_of_our_name(claude, their_skill):
+    with pytest.raises(CommandError, match="skills/memorydash"):
+        command("connect", "claude")
+    assert contents(claude) == their_skill
+
+
+def test_the_users_own_skill_of_our_name_is_not_taken_for_our_plugin(claude, their_skill):
+    refresh_plugins()
+    command("disconnect", "claude")
+    assert (connected(), contents(claude)) == ([], their_skill)
+
+
+def test_a_plugin_folder_that_was_moved_among_dotfiles_is_disconnected(claude, tmp_path):
+    command("connect", "claude")
+    (claude / "skills/memorydash").symlink_to((claude / "skills/memorydash").rename(tmp_path / "kept"))
+    command("disconnect", "claude")
+    assert (contents(claude), (tmp_path / "kept").exists()) == ({}, False)
+
+
+def test_a_home_with_quotes_in_its_path_gets_commands_that_run(transactional_db, tmp_path, monkeypatch):
+    monkeypatch.setenv("CODEX_HOME", str(home := tmp_path / 'Jo\'s "$home" 说明'))
+    command("connect", "codex")
+    hook = json.loads((home / "hooks.json").read_bytes())["hooks"]["Stop"][0]["hooks"][0]["command"]
+    assert "memorydash doctor" in subprocess.run(["sh", "-c", hook], input="{}", capture_output=True, text=True).stderr
+    command("disconnect", "codex")
+    assert not home.exists()
+
+
+@pytest.mark.parametrize("name", ["hooks.json", "config.toml"])
+@pytest.mark.parametrize("is_link", [False, True])
+def test_a_settings_file_that_cannot_be_written_leaves_the_home_as_it_was(codex, tmp_path, name, is_link):
+    (codex / name).symlink_to(tmp_path / "unmounted" / name) if is_link else (codex / name).touch(0o444)
+    before = contents(codex)
+    with pytest.raises(CommandError, match=str(codex / name)):
+        command("connect", "codex")
+    assert contents(codex) == before

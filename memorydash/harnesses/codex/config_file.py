@@ -17,7 +17,9 @@ from memorydash.errors import Refusal
 type Config = dict[str, Any]
 
 # With any tables within it, such as a tool's approval. Comments after its last line belong to what follows.
-OUR_TABLE = re.compile(rb"(?:\A|\n)\[mcp_servers\.memorydash[].].*(?:(?:\n[ \t\r]*(?:#.*)?)*\n[ \t]*+[^\[#\r\n].*)*\n?")
+OUR_TABLE = re.compile(
+    rb"(?:\A|\r?\n)[ \t]*\[mcp_servers\.memorydash[].].*(?:(?:\n[ \t\r]*(?:#.*)?)*\n[ \t]*+[^\[#\r\n].*)*\n?"
+)
 
 
 def parse_config(data: bytes | None, path: Path) -> Config:

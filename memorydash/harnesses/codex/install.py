@@ -2,6 +2,7 @@
 
 import os
 import re
+import stat
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -25,21 +26,24 @@ def connect(home: str, offer: Offer) -> None:
     # Worked out first, so that a file which cannot take our entries leaves the home untouched.
     plugin, files = _plugin(home), _files(home, offer)
     hooks, config = read_if_there(Path(home, HOOKS)), read_if_there(Path(home, CONFIG))
+    theirs = {Path(home, name): files.pop(Path(home, name)) for name in (CONFIG, HOOKS)}
+    _require_writable(theirs)
     is_new = not any(our_places(parse_settings(hooks, Path(home, HOOKS))))
     had_config = config is not None and without_server(config, Path(home, CONFIG)) == config
-    plugin.write({path: data for path, data in files.items() if path.parent != Path(home)})
+    plugin.write(files)
     if is_new:
         _put(plugin.folder / HOOKS_BEFORE, hooks)
     if had_config:
         _put(plugin.folder / HAD_CONFIG, b"")
-    for name in (CONFIG, HOOKS):
-        _put(Path(home, name), files[Path(home, name)])
+    for path, data in theirs.items():
+        _put(path, data)
 
 
 def disconnect(home: str) -> None:
     plugin, hooks_path, config_path = _plugin(home), Path(home, HOOKS), Path(home, CONFIG)
     hooks = without_hooks(read_if_there(hooks_path), hooks_path, read_if_there(plugin.folder / HOOKS_BEFORE))
     config = _config_without_us(home)
+    _require_writable({hooks_path: hooks, config_path: config})
     _put(hooks_path, hooks)
     _put(config_path, config)
     _put(Path(home, SKILL), None)
@@ -99,6 +103,15 @@ def _config_without_us(home: str) -> bytes | None:
     found = read_if_there(path := Path(home, CONFIG))
     config = without_server(found, path)
     return config if config or config == found or (_plugin(home).folder / HAD_CONFIG).exists() else None
+
+
+def _require_writable(files: dict[Path, bytes | None]) -> None:
+    """Replacing a file would get past its being read-only."""
+    for path, data in files.items():
+        if os.path.lexists(path) and data != read_if_there(path):
+            is_read_only = path.exists() and not path.stat().st_mode & stat.S_IWUSR
+            if is_read_only or not os.access(path.resolve().parent, os.W_OK):
+                raise Refusal(_("%s cannot be written. Make it writable, with the folder that it is in.") % path, 409)
 
 
 def _put(path: Path, data: bytes | None) -> None:

@@ -11,11 +11,15 @@ from importlib.metadata import version
 from pathlib import Path
 
 from django.conf import settings
+from django.utils.translation import gettext as _
 
+from memorydash.errors import Refusal
 from memorydash.files import write_atomically
 from memorydash.harnesses.protocol import Offer
 
 PROGRAM = Path(__file__).with_name("program")
+# A folder that holds none of these was not made by us.
+MARKS = {"manifest.json", "folders-made.json", "python", "program"}
 # No setting in the environment, and no site-packages: nothing of the project's can break it or slow it.
 FLAGS = ["-E", "-S"]
 # The rest is imported, since Python compiles a script anew each time.
@@ -72,6 +76,10 @@ class Plugin:
 
     def write(self, files: dict[Path, bytes | None]) -> None:
         """None stands for a file that should not be there."""
+        if self._is_the_users():
+            raise Refusal(
+                _("%s holds files that are not memorydash's. Give that folder another name.") % self.folder, 409
+            )
         self._note_new_folders(files)
         if not self._links_to_python():
             (self.folder / "python").unlink(missing_ok=True)
@@ -90,15 +98,20 @@ class Plugin:
         """Whether it serves this state folder. A damaged one is ours to mend."""
         with suppress(OSError, ValueError, KeyError, TypeError):
             return bool(json.loads((self.folder / "manifest.json").read_bytes())["state"] == str(settings.STATE_DIR))
-        return True
+        return not self._is_the_users()
 
     def remove(self) -> None:
         made = self._folders_made()
-        if self.folder.exists():
-            shutil.rmtree(self.folder)
+        if self.folder.exists() and not self._is_the_users():
+            shutil.rmtree(self.folder.resolve())
+            self.folder.unlink(missing_ok=True)  # if it was a link
         for folder in sorted(made, reverse=True):
             with suppress(OSError):  # it has come into use since
                 os.rmdir(folder)
+
+    def _is_the_users(self) -> bool:
+        names = os.listdir(self.folder) if self.folder.is_dir() else []
+        return bool(names) and MARKS.isdisjoint(names)
 
     def _command(self, script: str) -> list[str]:
         return [str(self.folder / "python"), *FLAGS, str(self.folder / f"{script}.py")]
