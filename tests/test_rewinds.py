@@ -1,5 +1,7 @@
 """A rewind takes turns back. The save follows, and a person's own changes still win."""
 
+import pytest
+
 from tests.support.project import pairs
 
 
@@ -110,3 +112,26 @@ def test_a_broken_chain_in_claudes_transcript_is_no_rewind(claude):
     log.as_user("q2", parentUuid=None).assistant("a2").as_user("q3", parentUuid="lost").assistant("a3")
     claude.save()
     assert claude.turns() == pairs(1, 2, 3)
+
+
+@pytest.mark.parametrize("order", [("s1", "fork"), ("fork", "s1")])
+@pytest.mark.parametrize("rewinder", ["s1", "fork"])
+def test_a_turn_that_a_relative_still_builds_on_outlasts_a_rewind(agent, order, rewinder):
+    log = agent.log().chat(1, 2)
+    logs = {"s1": log, "fork": log.fork("fork").chat(3)}
+    log.chat(4)
+    for name in order:
+        agent.save(name)
+    logs[rewinder].rewind("q2").chat(5)
+    agent.save(rewinder)
+    assert sorted(agent.turns("s1") + agent.turns("fork")) == pairs(1, 2, 3 if rewinder == "s1" else 4, 5)
+
+
+def test_two_terminals_in_one_session_of_claudes_do_not_rewind_each_other(claude):
+    one = claude.log().chat(1)
+    other = claude.log()
+    other.chain = one.chain.copy()
+    for log, number in ((one, 2), (other, 3), (one, 4), (other, 5)):
+        log.chat(number)
+    claude.save()
+    assert claude.turns() == pairs(1, 2, 3, 4, 5)

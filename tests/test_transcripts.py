@@ -179,3 +179,18 @@ def test_no_damage_to_a_transcript_gives_anything_but_a_dialog_or_a_refusal(agen
 
     outcomes = outcomes_of_damage(log.path.read_text(), HARNESSES[agent.harness].read_log, place)
     assert outcomes == {"dialog", "refusal"}
+
+
+@pytest.mark.parametrize("torn", ['{"type":"user","mess\n', '{"type":"user","mess', "\0" * 40])
+@pytest.mark.parametrize("before", [(), (1,)])
+def test_a_session_that_is_resumed_after_a_crash_in_mid_line_is_saved(agent, torn, before):
+    log = agent.log().chat(*before)
+    with log.path.open("a") as file:
+        file.write(torn)
+    log.chat(2)
+    assert saved(agent) == pairs(*before, 2)
+
+
+def test_a_command_that_is_interrupted_unanswered_leaves_the_turn_before_it_alone(claude):
+    claude.log().chat(1).as_user("<command-name>/review</command-name>").interrupt().chat(2)
+    assert saved(claude) == pairs(1, 2)

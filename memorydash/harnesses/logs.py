@@ -62,7 +62,8 @@ def _read_on(
             reader, position = start(path), Position()
         lines = NewLines(file, position, reader.NOT_DIALOG, stop=size)
         for line in lines:
-            reader.take(json.loads(line))
+            for record in reader.parse(line):
+                reader.take(record)
         reader.log.size = now[1] if now else 0
         return _Progress(reader, lines.end, now, _ends(file, lines.end.offset))
 

@@ -1,6 +1,7 @@
 """What every harness's reader does: it takes a log's records one by one, and adds messages."""
 
 import copy
+import json
 import re
 from dataclasses import dataclass, replace
 from datetime import datetime
@@ -21,8 +22,20 @@ type Record = dict[str, Any]
 @dataclass
 class Reader:
     NOT_DIALOG: ClassVar[re.Pattern[bytes]]  # how a line starts that holds no dialog, and so may be any size
+    RECORD_START: ClassVar[bytes] = b""  # for a harness that writes on after a line that a crash cut short
 
     log: Log
+
+    @classmethod
+    def parse(cls, line: bytes) -> list[Record]:
+        """Its record. Of a line that was cut short, the one that was written straight after it, if any."""
+        try:
+            return [json.loads(line)]
+        except ValueError:
+            if not (cls.RECORD_START and line.startswith((b"{", b"\0"))):
+                raise
+        start = line.rfind(cls.RECORD_START)
+        return cls.parse(line[start:]) if start > 0 else []
 
     def take(self, record: Record) -> None:
         raise NotImplementedError

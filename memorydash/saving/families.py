@@ -26,11 +26,7 @@ class Families:
 
     def shared_messages(self, log: Log, relative: str) -> int:
         """With the relative's log gone or damaged, all that this one inherited."""
-        try:
-            other = self.home.harness.read_log(path) if (path := self.home.find_log(relative)) else None
-        except (Refusal, OSError):
-            other = None
-        if not other:
+        if not (other := self._log_of(relative)):
             return log.inherited
         theirs, shared, alike = {message.fingerprint for message in other.messages}, 0, 0
         most = max(log.inherited, other.inherited) or len(theirs)  # not every fork says how much it copied
@@ -40,6 +36,22 @@ class Families:
             elif at not in log.rewound:  # which a fork does not copy
                 break
         return shared
+
+    def rewound_for_all(self, log: Log) -> dict[int, int]:
+        """The log's `rewound`, without what a relative still builds on: that may be saved nowhere else."""
+        if not log.rewound:
+            return {}
+        others = filter(None, map(self._log_of, self.relatives(log)))
+        standing = {
+            one.fingerprint for other in others for at, one in enumerate(other.messages) if at not in other.rewound
+        }
+        return {at: when for at, when in log.rewound.items() if log.messages[at].fingerprint not in standing}
+
+    def _log_of(self, name: str) -> Log | None:
+        try:
+            return self.home.harness.read_log(path) if (path := self.home.find_log(name)) else None
+        except (Refusal, OSError):
+            return None
 
     @cached_property
     def _parents(self) -> dict[str, str]:

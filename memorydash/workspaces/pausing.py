@@ -6,6 +6,7 @@ import uuid
 from collections.abc import Iterator
 from contextlib import suppress
 from functools import cache, lru_cache
+from itertools import takewhile
 from pathlib import Path
 
 from memorydash.dialog.messages import Log
@@ -113,16 +114,29 @@ def _ended(pause: Pause, homes: list[Home]) -> Pause:
 
 
 def _messages_before(pause: Pause, home: Home, log: Log) -> int:
-    path, size = pause.logs.get(log.header.id, ("", 0))
-    return _count_messages(home, path, size) if size else 0
+    """A fork that was made during the pause may begin with what its relatives had said before it."""
+    if log.header.id in pause.logs:
+        return len(_said_before(pause, home, log.header.id))
+    parents = home.harness.list_forks(home.path)
+    parent = parents.get(log.header.id, log.header.id)  # which of two copies came first is not always known
+    relatives = [parent, *(fork for fork, its_parent in parents.items() if its_parent == parent)]
+    earlier = {fingerprint for name in relatives for fingerprint in _said_before(pause, home, name)}
+    return len(list(takewhile(lambda message: message.fingerprint in earlier, log.messages)))
 
 
-@lru_cache(maxsize=256)
-def _count_messages(home: Home, path: str, size: int) -> int:
+def _said_before(pause: Pause, home: Home, session_id: str) -> tuple[str, ...]:
+    path, size = pause.logs.get(session_id, ("", 0))
+    if size and not os.path.exists(path) and (moved := home.find_log(session_id)):  # such as to an archive
+        path = str(moved.with_name(os.path.basename(path)))
+    return _fingerprints(home, path, size) if size else ()
+
+
+@lru_cache(maxsize=64)
+def _fingerprints(home: Home, path: str, size: int) -> tuple[str, ...]:
     try:
-        return len(home.harness.read_log(Path(path), size).messages)
+        return tuple(message.fingerprint for message in home.harness.read_log(Path(path), size).messages)
     except (Refusal, OSError):
-        return 0  # in doubt, all of it counts as paused
+        return ()  # in doubt, all of it counts as paused
 
 
 def _pauses_around(folder: str) -> list[tuple[str, Pause]]:

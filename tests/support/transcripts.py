@@ -182,7 +182,9 @@ class CodexLog(Transcript):
         return self.begin(f"{self.id}_{next(PARTS):08}", {"history_base": self.before[question]})
 
     def fork(self, session_id):
-        return CodexLog(self.home, self.cwd, session_id, forked_from_id=self.id, history_base=self.here())
+        fork = CodexLog(self.home, self.cwd, session_id, forked_from_id=self.id, history_base=self.here())
+        fork.before = self.before.copy()
+        return fork
 
 
 class AgentProject(Project):

@@ -1,8 +1,8 @@
 """Reads what was said from a Claude Code transcript."""
 
-import json
 from contextlib import suppress
 from functools import lru_cache
+from itertools import chain, takewhile
 from pathlib import Path
 from typing import NamedTuple
 
@@ -61,8 +61,8 @@ def _opening(path: Path) -> Opening:
     """There is no header, and any number of records come before the first that names a folder."""
     created, is_known = 0.0, None
     with opened(path) as file:
-        while (line := file.readline(LONGEST_LINE)).endswith(b"\n"):
-            record = json.loads(line)
+        lines = takewhile(lambda line: line.endswith(b"\n"), iter(lambda: file.readline(LONGEST_LINE), b""))
+        for record in chain.from_iterable(map(RecordReader.parse, filter(bytes.strip, lines))):
             if record["type"] not in WITHOUT_SESSION_ID:
                 is_known = is_known or "sessionId" in record
             created = created or (time_of(record) if "timestamp" in record else 0)

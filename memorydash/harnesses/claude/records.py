@@ -11,6 +11,7 @@ from memorydash.harnesses.lines import Unreadable
 from memorydash.harnesses.reader import WRONG_SHAPE, Reader, Record, text_of, time_of
 
 NO_TURN = -1
+CLEAR = Prompt(Kind.COMMAND, "/clear")
 INPUT_TOKENS = ("input_tokens", "cache_read_input_tokens", "cache_creation_input_tokens")
 
 
@@ -24,10 +25,11 @@ class Opener(NamedTuple):
 
 @dataclass
 class RecordReader(Reader):
-    """Each record names its parent. A prompt that does not follow the latest turn is a rewind.
+    """Each record names its parent. A prompt after a turn that already had a next one is a rewind.
     A turn is known by the position of its prompt among the messages."""
 
     NOT_DIALOG = re.compile(rb'\{"type":"|.{0,400}?"(?:attachment":\{"type":"(?!queued_command)|tool_use_id")')
+    RECORD_START = b'{"parentUuid":'
 
     home: str = ""
     turn: int = NO_TURN
@@ -37,11 +39,12 @@ class RecordReader(Reader):
     tools: Tools = field(default_factory=Tools)
     began_with_prompt: bool = False  # so that a rewind to the very start leaves a prompt with no parent
     is_named: bool = False  # by the person
+    former_title: str = ""  # of the session before /clear, which Claude Code goes on writing
 
     @override
     def take(self, record: Record) -> None:
         match record["type"]:
-            case "custom-title":
+            case "custom-title" if record["customTitle"] != self.former_title:
                 self.log.title, self.is_named = str(record["customTitle"]), True
             case "ai-title" if not self.is_named:
                 self.log.title = str(record["aiTitle"])
@@ -95,13 +98,16 @@ class RecordReader(Reader):
                     self.add_to_answer(time, self.tools.read_result(result, record, self.log.cwd, self.home))
         elif not (record.get("isMeta") or record.get("isCompactSummary")):
             prompt = read_prompt(_blocks(content), record)
+            if prompt.kind is Kind.INTERRUPT and not self.command:
+                self.add_interrupt(time)
+            elif prompt == CLEAR and not self.log.messages:
+                self.former_title, self.log.title, self.is_named = self.log.title, "", False
             if prompt.kind is not Kind.SHELL_OUTPUT:
                 self.command = Opener(prompt, time, follows) if prompt.kind is Kind.COMMAND else None
             if prompt.kind is Kind.WORDS:
                 self._open_turn(Opener(prompt, time, follows))
                 self.log.is_mid_turn = True
             elif prompt.kind is Kind.INTERRUPT:
-                self.add_interrupt(time)
                 self.log.is_mid_turn = False
 
     def _take_steering(self, record: Record, attachment: Record) -> None:
@@ -128,21 +134,24 @@ class RecordReader(Reader):
                     self.tools.note_call(block)
 
     def _open_turn(self, opener: Opener) -> None:
-        is_rewind, self.turn = opener.follows != self.turn, len(self.log.messages)
+        branches, self.turn = opener.follows != self.turn, len(self.log.messages)
         self.follows[self.turn] = opener.follows
         self.add(opener.time, from_user=True, text=opener.prompt.text, attachments=opener.prompt.attachments)
-        if is_rewind:
-            self.keep_only(self._current_line(), rewound_at=self.turn)
+        if branches:
+            self.keep_only(self._standing(), rewound_at=self.turn)
 
-    def _current_line(self) -> set[int]:
-        """The positions of the messages in the latest turn and those that lead to it."""
-        starts = list(self.follows)
+    def _standing(self) -> set[int]:
+        """The positions of the messages that stay: the latest turn takes back only those that it replaces.
+        Any others are from a second terminal that has the same session open."""
+        starts, replaced = list(self.follows), set()
+        for turn in starts[:-1]:
+            if self.follows[turn] == self.follows[self.turn] or self.follows[turn] in replaced:
+                replaced.add(turn)
+        kept, turn = {turn for turn in starts if turn not in replaced and turn not in self.log.rewound}, self.turn
+        while (turn := self.follows[turn]) != NO_TURN:
+            kept.add(turn)
         ends = dict(zip(starts, [*starts[1:], len(self.log.messages)], strict=True))
-        positions, turn = set(range(starts[0])), self.turn
-        while turn != NO_TURN:
-            positions.update(range(turn, ends[turn]))
-            turn = self.follows[turn]
-        return positions
+        return set(range(starts[0])).union(*(range(turn, ends[turn]) for turn in kept))
 
 
 def _blocks(content: Any) -> list[Record]:

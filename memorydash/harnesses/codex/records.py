@@ -16,6 +16,7 @@ class RecordReader(Reader):
     """The dialog is in the completed items. The response items mix it with instructions, memory and summaries."""
 
     NOT_DIALOG = re.compile(rb'(?!.{0,600}?"type":"(?:User|Agent)Message")')
+    RECORD_START = b'{"timestamp":'
 
     model: object = None
     questions: dict[str, dict[str, str]] = field(default_factory=dict)  # unanswered, by the call's id and their own
