@@ -25,7 +25,7 @@ from memorydash.saving.families import Families
 from memorydash.saving.forgotten import redacted_dialog, redacted_past
 from memorydash.saving.rehiding import rehidden_evidence, rehidden_ledger
 from memorydash.saving.state import SavedState
-from memorydash.saving.withholding import withheld_in
+from memorydash.saving.withholding import withheld_in, without_paused_todos
 from memorydash.workspaces.session import Session
 
 MODEL_LABEL = " — `"
@@ -34,7 +34,7 @@ MODEL_LABEL = " — `"
 def dialog_of(session: Session) -> Dialog:
     settings = session.workspace.settings
     dialog = read_dialog(session.read_log(), Rules(settings.mask_secrets, settings.record_work, session.checkout))
-    return redacted_dialog(dialog, session.workspace.hub)
+    return redacted_dialog(without_paused_todos(session, dialog), session.workspace.hub)
 
 
 @dataclass
