@@ -5,7 +5,6 @@ import copy
 import pytest
 
 from tests.support.project import pairs
-from tests.support.transcripts import AgentProject
 
 
 def exchange_id(person, number):
@@ -118,8 +117,7 @@ def test_a_broken_chain_in_claudes_transcript_is_no_rewind(claude):
 
 
 @pytest.mark.parametrize("saves_each_turn", [True, False])
-def test_two_terminals_on_one_session_lose_no_turn(project, saves_each_turn):
-    claude = AgentProject(project, "claude")
+def test_two_terminals_on_one_session_lose_no_turn(claude, saves_each_turn):
     first = claude.log().chat(1, 2)
     claude.save()
     claude.mh("rm", claude.ref(), "-x", "2")
@@ -130,3 +128,16 @@ def test_two_terminals_on_one_session_lose_no_turn(project, saves_each_turn):
         if saves_each_turn or number == 6:
             claude.save()
     assert claude.turns() == pairs(1, 3, 4, 5, 6)
+
+
+@pytest.mark.parametrize("order", [("s1", "fork"), ("fork", "s1")])
+@pytest.mark.parametrize("rewinder", ["s1", "fork"])
+def test_a_turn_that_a_relative_still_builds_on_outlasts_a_rewind(agent, order, rewinder):
+    log = agent.log().chat(1, 2)
+    logs = {"s1": log, "fork": log.fork("fork").chat(3)}
+    log.chat(4)
+    for name in order:
+        agent.save(name)
+    logs[rewinder].rewind("q2").chat(5)
+    agent.save(rewinder)
+    assert sorted(agent.turns("s1") + agent.turns("fork")) == pairs(1, 2, 3 if rewinder == "s1" else 4, 5)
