@@ -7,6 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from memoryhub.load import estimate_tokens
 
+from memorydash.giving.briefing import ADVICE
 from memorydash.giving.notes import INTRODUCTION
 
 
@@ -15,7 +16,7 @@ def kinds(answer):
 
 
 def handoff(answer):
-    return answer["text"].split("\n\nBriefing: ")[1].split("\n\n")[0]
+    return answer["text"].replace(f"\n\n{ADVICE}", "").split("\n\nBriefing: ")[1].split("\n\n")[0]
 
 
 @pytest.fixture

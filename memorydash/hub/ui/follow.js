@@ -13,7 +13,7 @@
   let requests = 0
   let composing // the field in which an input method is at work
 
-  const keyOf = file => file.replace(/^\d{4}-\d\d-\d\d_\d{4}_/, '')
+  const keyOf = file => file.replace(/^\d{4}-\d\d-\d\d_\d{4}_(\d{5}_)?/, '')
   const checkpointOf = (map, name) => map?.checkpoints.find(checkpoint => checkpoint.slug === name)
   const editorsOf = session => [...editors].filter(editor => keyOf(editor.session.file) === keyOf(session.file))
 

@@ -7,8 +7,9 @@ from pathlib import Path
 from typing import Any
 
 from memoryhub import curate, templates
-from memoryhub.checkpoint import Checkpoint, list_checkpoints, session_key
+from memoryhub.checkpoint import Checkpoint, list_checkpoints
 
+from memorydash.hub.naming import key_of
 from memorydash.hub.ui import fingerprints
 
 type Json = dict[str, Any]
@@ -26,9 +27,9 @@ class Stale(Exception):
 def find_session(checkpoints: list[Checkpoint], checkpoint_name: str, file: str) -> Path:
     """A save may rename the file, but keeps the key at the end of its name."""
     files = [path for checkpoint in checkpoints if checkpoint.slug == checkpoint_name for path in checkpoint.sessions]
-    key = session_key(file)
+    key = key_of(file)
     found = [path for path in files if path.name == file] or [
-        path for path in files if key and session_key(path.name) == key
+        path for path in files if key and key_of(path.name) == key
     ]
     if len(found) != 1:
         raise Stale("This session")
