@@ -53,8 +53,9 @@ class Chooser:
         first = self.edits if self.asks_for_an_edit else []
         edits = first or self.edits[:EDITS_BESIDE_MATCHES]
         leading = [*first, *self._with_other_side(best), *chief, *edits]
-        order = dict.fromkeys([*leading, *best[LEADING:AHEAD_OF_OTHER_RULES], *others, *best], Reason.MATCHES)
-        return order | dict.fromkeys(chief + others, Reason.RULE) | dict.fromkeys(edits, Reason.FILE)
+        order = [*leading, *best[LEADING:AHEAD_OF_OTHER_RULES], *others, *best, *self._answers_to(best)]
+        reasons = dict.fromkeys(order, Reason.MATCHES)
+        return reasons | dict.fromkeys(chief + others, Reason.RULE) | dict.fromkeys(edits, Reason.FILE)
 
     def _with_other_side(self, best: list[int]) -> list[int]:
         """The leading matches. A question is no use without its answer, nor a short answer without its question."""
@@ -67,6 +68,12 @@ class Chooser:
             elif len(said) <= FROM_ANSWER and view.kind[first] == Kind.USER and view.weight[first] <= SHORT_QUESTION:
                 places.append(first)
         return places + best[GIVEN_IN_FULL:LEADING]
+
+    def _answers_to(self, best: list[int]) -> list[int]:
+        """For room that is left over: where the answer to each short question begins."""
+        view = self.view
+        asked = (place for place in best if view.kind[place] == Kind.USER and view.weight[place] <= SHORT_QUESTION)
+        return [said for place in asked for said in view.said(place)[:1]]
 
     def standing_rules(self) -> Choice:
         """A prompt such as "commit this" is about nothing in particular, yet "always sign commits" bears on it."""
