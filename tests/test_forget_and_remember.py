@@ -177,3 +177,13 @@ def test_in_one_harness_within_another_the_note_is_the_inner_sessions(project, n
     monkeypatch.setenv("CLAUDE_CODE_SESSION_ID", "inner")
     run_in(project, "remember", "Bill Zanzibar Holdings monthly.")
     assert notes(project).endswith("Bill [masked private] monthly.\n")
+
+
+def test_an_edited_title_outlasts_forgetting_a_word_of_the_harnesss(project, forget):
+    log = project.log().chat(1).titled(f"{NAME} and the release")
+    project.save()
+    project.file().write_text(project.file().read_text().replace(f"{NAME} and the release", "Release plans"))
+    forget(project)
+    log.chat(2)
+    project.save()
+    assert "Release plans" in project.file().read_text()

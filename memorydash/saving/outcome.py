@@ -76,8 +76,12 @@ def outcome_of(dialog: Dialog, draft: Draft, saved: SavedSession | None, *, chan
 
 def title_of(dialog: Dialog, draft: Draft) -> str:
     """The file keeps its own, which a person may have edited, until the harness has another."""
-    offered = offered_title(dialog, draft)
-    return draft.title if digest(offered.encode()) == draft.titled else offered
+    return dialog.clean(draft.title) if offer_digest(dialog, draft) == draft.titled else offered_title(dialog, draft)
+
+
+def offer_digest(dialog: Dialog, draft: Draft) -> str:
+    """Of the harness's own words, since masking or forgetting a part of them makes no new title."""
+    return digest((offered_title(dialog, draft) and dialog.log.title).encode(errors="replace"))
 
 
 def offered_title(dialog: Dialog, draft: Draft) -> str:

@@ -19,7 +19,7 @@ from memorydash.hub.sync import is_published
 from memorydash.hub.writer import Change, Writer
 from memorydash.saving.forgotten import redacted_text
 from memorydash.saving.marking import marks_of_removals
-from memorydash.saving.outcome import offered_title, title_of
+from memorydash.saving.outcome import offer_digest, title_of
 from memorydash.saving.state import SavedState
 
 
@@ -62,7 +62,7 @@ def plan_save(state: SavedState, draft: Draft, git: Git, chosen: Checkpoint | No
     uncommitted = [] if is_committed else [path, *([hub / ledger.path] if ledger.path else [])]
     written = {
         "source": max(in_file, draft.progress).written(state.session.home.harness.name),
-        "titled": digest(offered_title(state.dialog, draft).encode()),
+        "titled": offer_digest(state.dialog, draft),
         "path": relative,
         "digest": digest(data),
         "placed_in": checkpoint.created if state.placed_automatically and not chosen else "",
