@@ -54,7 +54,7 @@ def in_the_harness(server: Server, browser: Browser) -> None:
         eventually(lambda: PROMPT in project.git("log", "-p"))
         page.get_by_role("tab", name="Memory").click()
         page.frame_locator("iframe[title=Memory]").frame_locator("iframe").get_by_text("checkout").first.wait_for()
-        page.wait_for_timeout(1000)
+        page.wait_for_timeout(4000)  # until the notices of the harness have faded
         page.screenshot(path="docs/tab.png")
 
 
