@@ -187,3 +187,11 @@ def test_an_edited_title_outlasts_forgetting_a_word_of_the_harnesss(project, for
     log.chat(2)
     project.save()
     assert "Release plans" in project.file().read_text()
+
+
+def test_the_command_reaches_a_hub_that_only_the_harness_names(project, new_project, forget):
+    elsewhere = new_project("elsewhere", hub=False)
+    elsewhere.log().turn(RULE, "Noted.")
+    elsewhere.save(hub=str(project.hub))
+    forget(elsewhere)
+    assert project.turns() == [("[forgotten] reviews each release.", "Noted.")]

@@ -7,6 +7,7 @@ from memorydash.forgetting.forget import forget, preview_forgetting
 from memorydash.harnesses.registry import HARNESSES, Home
 from memorydash.management import base
 from memorydash.management.commands.search import CONTROL_CHARACTERS
+from memorydash.workspaces.records import workspace_by_id
 from memorydash.workspaces.workspace import Actor, find_workspace
 
 
@@ -23,6 +24,8 @@ class Command(base.Command):
         by_model = any(harness.shell_variable in os.environ for harness in HARNESSES.values())
         actor = Actor.MODEL if by_model else Actor.PERSON
         workspace = find_workspace(os.getcwd(), Home.of(), os.environ.get("MH_HUB", ""))
+        if workspace.record.pk and not (workspace.hub or workspace.hub_problem):  # the harness may have an MH_HUB
+            workspace = find_workspace(os.getcwd(), Home.of(), workspace_by_id(workspace.record.pk).asked_hub)
         preview = preview_forgetting(workspace, actor, " ".join(options["text"]))
         for place in preview.places:
             self._say(place.label, *(f"  {before}«{text}»{after}" for before, text, after in place.occurrences))
