@@ -7,8 +7,12 @@ from typing import Any
 from django.core.management.base import BaseCommand, CommandError, CommandParser
 
 from memorydash.errors import Refusal, storage_errors_as_refusals
-from memorydash.harnesses.registry import Home
+from memorydash.harnesses.registry import HARNESSES, Home
 from memorydash.server.state import prepare_state
+from memorydash.workspaces.workspace import Actor, Workspace, find_workspace
+
+# Saved text must not be able to drive the terminal.
+CONTROL_CHARACTERS = dict.fromkeys([*range(0x20), *range(0x7F, 0xA0)], "\ufffd")
 
 
 class Command(BaseCommand):
@@ -26,6 +30,19 @@ class Command(BaseCommand):
                 return super().execute(*args, **options)
         except Refusal as refusal:
             raise CommandError(refusal) from refusal
+
+    def say(self, *lines: str) -> None:
+        """For saved text, which must not be able to steer the terminal."""
+        self.stdout.write("\n".join(line.translate(CONTROL_CHARACTERS) for line in lines))
+
+
+def shell_actor() -> Actor:
+    in_models_shell = any(harness.shell_variable in os.environ for harness in HARNESSES.values())
+    return Actor.MODEL if in_models_shell else Actor.PERSON
+
+
+def workspace_here() -> Workspace:
+    return find_workspace(os.getcwd(), Home.of(), os.environ.get("MH_HUB", ""))
 
 
 def absolute(path: str) -> Path:

@@ -4,11 +4,10 @@ from typing import Any
 from django.core.management.base import CommandError, CommandParser
 
 from memorydash.forgetting.forget import forget, preview_forgetting
-from memorydash.harnesses.registry import HARNESSES, Home
+from memorydash.harnesses.registry import Home
 from memorydash.management import base
-from memorydash.management.commands.search import CONTROL_CHARACTERS
 from memorydash.workspaces.records import workspace_by_id
-from memorydash.workspaces.workspace import Actor, find_workspace
+from memorydash.workspaces.workspace import find_workspace
 
 
 class Command(base.Command):
@@ -21,26 +20,21 @@ class Command(base.Command):
         )
 
     def handle(self, **options: Any) -> None:
-        by_model = any(harness.shell_variable in os.environ for harness in HARNESSES.values())
-        actor = Actor.MODEL if by_model else Actor.PERSON
-        workspace = find_workspace(os.getcwd(), Home.of(), os.environ.get("MH_HUB", ""))
+        actor, workspace = base.shell_actor(), base.workspace_here()
         if workspace.record.pk and not (workspace.hub or workspace.hub_problem):  # the harness may have an MH_HUB
             workspace = find_workspace(os.getcwd(), Home.of(), workspace_by_id(workspace.record.pk).asked_hub)
         preview = preview_forgetting(workspace, actor, " ".join(options["text"]))
         for place in preview.places:
-            self._say(place.label, *(f"  {before}«{text}»{after}" for before, text, after in place.occurrences))
-        self._say(preview.summary)
+            self.say(place.label, *(f"  {before}«{text}»{after}" for before, text, after in place.occurrences))
+        self.say(preview.summary)
         limits = ["Out of reach:", *(f"- {limit}" for limit in preview.limits)]
         if not options["yes"]:
-            self._say(*limits)
+            self.say(*limits)
             self._confirm("Replace it with [forgotten] everywhere, git history included? This cannot be undone.", 1)
         if preview.warning and options["yes"] < 2:
             self._confirm(f"{preview.warning} Forget it all the same?", 2)
         forget(workspace, actor, preview.text)
-        self._say("Forgotten.", *limits)
-
-    def _say(self, *lines: str) -> None:
-        self.stdout.write("\n".join(line.translate(CONTROL_CHARACTERS) for line in lines))
+        self.say("Forgotten.", *limits)
 
     def _confirm(self, question: str, number: int) -> None:
         self.stdout.write(f"{question} [y/N] ", ending="")

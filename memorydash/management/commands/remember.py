@@ -7,10 +7,8 @@ from django.core.management.base import CommandParser
 from memorydash.errors import NotFound
 from memorydash.harnesses.registry import HARNESSES, Home
 from memorydash.management import base
-from memorydash.management.commands.search import CONTROL_CHARACTERS
 from memorydash.remembering.remember import remember
 from memorydash.workspaces.session import session_by_id
-from memorydash.workspaces.workspace import Actor, find_workspace
 
 
 class Command(base.Command):
@@ -24,17 +22,15 @@ class Command(base.Command):
         )
 
     def handle(self, **options: Any) -> None:
-        actor, sessions = Actor.PERSON, []
+        actor, sessions = base.shell_actor(), []
         for harness in HARNESSES.values():
             if harness.shell_variable in os.environ:
-                actor = Actor.MODEL
                 with suppress(NotFound):
                     sessions.append(session_by_id(os.environ[harness.shell_variable], [Home.of(harness.name)]))
         # A harness that was started from another's shell inherits its variable, and has the fresher log.
         session = max(sessions, key=lambda one: one.log_path.stat().st_mtime if one.log_path else 0, default=None)
         # A model's notes go to its session's workspace, as with mh_remember, wherever it has gone since.
-        hub = os.environ.get("MH_HUB", "")
-        workspace = session.workspace if session else find_workspace(os.getcwd(), Home.of(), hub)
+        workspace = session.workspace if session else base.workspace_here()
         text, replaces, everywhere = " ".join(options["text"]), options["replaces"], options["everywhere"]
         remembered = remember(workspace, actor, text, replaces=replaces, everywhere=everywhere, session=session)
-        self.stdout.write("\n".join(line.translate(CONTROL_CHARACTERS) for line in str(remembered).split("\n")))
+        self.say(*str(remembered).split("\n"))

@@ -1,5 +1,4 @@
 import json
-import os
 from typing import Any
 
 from django.core.management.base import CommandError, CommandParser
@@ -7,15 +6,11 @@ from django.core.management.base import CommandError, CommandParser
 from memorydash import models
 from memorydash.errors import Refusal
 from memorydash.giving.searching import Query, search
-from memorydash.harnesses.registry import HARNESSES, Home
 from memorydash.management import base
 from memorydash.search.queries import Result
 from memorydash.tools.search import NOTHING_FOUND, result_lines
 from memorydash.workspaces.records import workspace_by_id
-from memorydash.workspaces.workspace import Actor, Workspace, find_workspace
-
-# Saved text must not be able to drive the terminal.
-CONTROL_CHARACTERS = dict.fromkeys([*range(0x20), *range(0x7F, 0xA0)], "\ufffd")
+from memorydash.workspaces.workspace import Actor, Workspace
 
 
 class Command(base.Command):
@@ -35,11 +30,10 @@ class Command(base.Command):
         query = Query(" ".join(options["query"]), *(options[name] for name in ("file", "branch", "since", "until")))
         if query.is_empty:
             raise CommandError("Give some words to search for, or --file.")
-        by_model = any(harness.shell_variable in os.environ for harness in HARNESSES.values())
-        if by_model and options["all"]:
+        actor = base.shell_actor()
+        if actor is Actor.MODEL and options["all"]:
             raise CommandError("--all is for a person's own terminal. In a session, use mh_search.")
-        here = [] if options["all"] else [find_workspace(os.getcwd(), Home.of(), os.environ.get("MH_HUB", ""))]
-        actor = Actor.MODEL if by_model else Actor.PERSON
+        here = [] if options["all"] else [base.workspace_here()]
         found = [(one, search(one, actor, query, options["limit"])) for one in here or self._every_workspace()]
         if options["json"]:
             rows = [_as_json(workspace, result) for workspace, results in found for result in results]
@@ -49,7 +43,7 @@ class Command(base.Command):
         for workspace, results in found:
             lines += [f"{workspace.record.path}:"] if options["all"] and results else []
             lines += result_lines(results)
-        self.stdout.write("\n".join(line.translate(CONTROL_CHARACTERS) for line in lines) or NOTHING_FOUND)
+        self.say(*(lines or [NOTHING_FOUND]))
 
     def _every_workspace(self) -> list[Workspace]:
         """One for each hub."""
