@@ -4,10 +4,8 @@ import unicodedata
 from contextlib import suppress
 from dataclasses import dataclass
 
-from django.conf import settings
 from django.utils.translation import gettext as _
 from django.utils.translation import ngettext
-from filelock import FileLock
 
 from memorydash import models
 from memorydash.dialog.forgotten import Forgotten
@@ -21,12 +19,12 @@ from memorydash.hub import purging
 from memorydash.hub.forgotten import read_marks
 from memorydash.hub.git import Git
 from memorydash.hub.writer import Change, Writer
+from memorydash.notes.writing import notes_lock
 from memorydash.search.index import erase_index
 from memorydash.workspaces.workspace import Actor, Workspace
 
 SHORTEST_USUAL, LONGEST = 3, 2000  # characters
 FEWEST_FOR_MOST = 3  # sessions; in a new hub, any text is in most of them
-NOTES_TIMEOUT = 30  # seconds
 GIT_TIMEOUT = 600  # seconds, since all of a hub is packed anew
 
 
@@ -91,7 +89,7 @@ def forget(workspace: Workspace, actor: Actor, text: str) -> None:
         else:
             redactor = Redactor(to_forget(text, own_marks(workspace)))
             keep_without_hub(workspace, *redactor.forgotten.marks)
-        with FileLock(settings.STATE_DIR / "notes.lock", timeout=NOTES_TIMEOUT):
+        with notes_lock():
             write_notes(notes := in_notes(workspace, redactor))
         copies.keep_muted(notes.changes, mask_secrets=workspace.settings.mask_secrets)
         copies.in_state(redactor, dry_run=False)

@@ -1,6 +1,5 @@
 """Takes forgotten texts out of files, names and commit messages, and leaves each in a form that still works."""
 
-import codecs
 import json
 import os
 import re
@@ -19,6 +18,7 @@ from memorydash.hub.document import keeping_title
 from memorydash.hub.forgotten import TextMark
 from memorydash.hub.history import SWEEPING
 from memorydash.hub.naming import slug_of
+from memorydash.notes.encoding import WIDE_MARKS
 
 LONGEST_SLUG = 60
 CONTEXT = 40  # characters on each side of an occurrence
@@ -36,12 +36,6 @@ ESCAPES = re.compile(r"(?<!\\)(?:\\u(?!00[0-7])[0-9a-f]{4})+")  # how mh writes 
 SETTINGS = ("current", "skip.toml", "links.toml", "stages.toml", "template.toml", ".gitignore")
 WITHOUT_TEXT = (deletions.FOLDER, forgotten.FOLDER)
 FIXED_NAMES = {*SETTINGS, *WITHOUT_TEXT, "checkpoints", "README.md", ".gitattributes"}
-BYTE_ORDERS = {
-    codecs.BOM_UTF32_LE: "utf-32-le",
-    codecs.BOM_UTF32_BE: "utf-32-be",
-    codecs.BOM_UTF16_LE: "utf-16-le",
-    codecs.BOM_UTF16_BE: "utf-16-be",
-}
 
 
 class Occurrence(NamedTuple):
@@ -119,7 +113,7 @@ def _readings(data: bytes) -> Iterator[tuple[str, str]]:
             text = data.decode()
             yield "utf-8", text
             return
-    marked = [name for mark, name in BYTE_ORDERS.items() if data.startswith(mark)][:1]
+    marked = [name for mark, name in WIDE_MARKS.items() if data.startswith(mark)][:1]
     for encoding in marked or (chardet.detect(data)["encoding"] or "utf-8", "utf-8", "cp1252", "gb18030"):
         with suppress(UnicodeError, LookupError):
             if (text := data.decode(encoding, "surrogateescape")).encode(encoding, "surrogateescape") == data:

@@ -9,13 +9,13 @@ import chardet
 from memorydash.files import decode
 
 # UTF-32 comes first, since one of its marks begins with one of UTF-16's.
-MARKS = {
+WIDE_MARKS = {
     codecs.BOM_UTF32_LE: "utf-32-le",
     codecs.BOM_UTF32_BE: "utf-32-be",
     codecs.BOM_UTF16_LE: "utf-16-le",
     codecs.BOM_UTF16_BE: "utf-16-be",
-    codecs.BOM_UTF8: "utf-8",
 }
+MARKS = WIDE_MARKS | {codecs.BOM_UTF8: "utf-8"}
 LINE_END = re.compile(r"(\r\n|\r|\n)")
 
 

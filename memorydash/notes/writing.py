@@ -1,4 +1,4 @@
-"""The only code that writes in a notes folder. An editor may be saving the same file at any moment."""
+"""Writes changed text into a notes folder. An editor may be saving the same file at any moment."""
 
 import os
 import secrets
@@ -9,7 +9,7 @@ from pathlib import Path
 
 from django.conf import settings
 from django.utils.translation import gettext as _
-from filelock import FileLock
+from filelock import BaseFileLock, FileLock
 
 from memorydash.errors import Refusal
 from memorydash.files import decode, flush, write_new
@@ -50,9 +50,13 @@ class Original:
 type Changes = Mapping[Original, str]  # each file's new text
 
 
+def notes_lock() -> BaseFileLock:
+    return FileLock(settings.STATE_DIR / "notes.lock", timeout=LOCK_TIMEOUT, poll_interval=0.005)
+
+
 def change_notes[T](plan: Callable[[], tuple[Changes, T]]) -> T:
     """`plan` reads the files and says what they should hold. It runs again if one of them changed meanwhile."""
-    with FileLock(settings.STATE_DIR / "notes.lock", timeout=LOCK_TIMEOUT, poll_interval=0.005):
+    with notes_lock():
         for _attempt in range(ATTEMPTS):
             changes, result = plan()
             if _write_if_unchanged({original: original.encode(text) for original, text in changes.items()}):
