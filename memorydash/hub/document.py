@@ -46,9 +46,13 @@ class Document:
         return replace(self, exchanges=exchanges, lead=change(self.lead), given_title=change(self.given_title))
 
     @property
+    def opening(self) -> str:
+        """What its title is taken from."""
+        return self.given_title or self.lead or next((exchange.question for exchange in self.exchanges), "")
+
+    @property
     def title(self) -> str:
-        opening = self.lead or next((exchange.question for exchange in self.exchanges), "")
-        return self.given_title or " ".join(opening[:400].lstrip("# ").split())[:LONGEST_TITLE]
+        return self.given_title or " ".join(self.opening[:400].lstrip("# ").split())[:LONGEST_TITLE]
 
 
 def parse(text: str) -> Document:

@@ -31,9 +31,8 @@ def glance_at(hub: Path, session: SavedSession) -> Glance:
 
     def read(_old: Glance | None) -> Glance:
         document = _start_of(hub, session)
-        opening = document.given_title or document.lead or next((e.question for e in document.exchanges), "")
         is_summary = document.summarised is not None or bool(document.lead and not document.source)
-        return Glance(now, opening[:OPENING], document.branch, is_summary)
+        return Glance(now, document.opening[:OPENING], document.branch, is_summary)
 
     return _glances.get(session.path, lambda known: known.stamp == now, read)
 

@@ -133,8 +133,7 @@ class Update:
 
     def _title(self, document: Document) -> str:
         """Prepared before it is cut short, since half a secret may not look like one."""
-        opening = document.given_title or document.lead or next((e.question for e in document.exchanges), "")
-        return Document(lead=self._prepare(opening[:4000])).title
+        return Document(lead=self._prepare(document.opening[:4000])).title
 
     def _place(self, passages: list[Passage]) -> Iterator[Place]:
         for at, passage in enumerate(passages):
