@@ -28,6 +28,11 @@ def stamp(path: str | Path, folder: int | None = None) -> Stamp | None:
     return status.st_ino, status.st_size, status.st_mtime_ns, changed
 
 
+def is_settled(now: Stamp) -> bool:
+    """Whether the file is old enough for the next stamp to be equal."""
+    return now[3] >= 0
+
+
 def decode(data: bytes) -> str:
     """The text of a file as any editor saved it, with plain newlines."""
     try:

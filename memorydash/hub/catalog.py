@@ -90,6 +90,15 @@ class Catalog:
         return sum(len(checkpoint.files) for checkpoint in self.checkpoints)
 
     @cached_property
+    def by_path(self) -> dict[str, Checkpoint]:
+        return {checkpoint.path: checkpoint for checkpoint in self.checkpoints}
+
+    @cached_property
+    def by_name(self) -> dict[str, Checkpoint]:
+        """Of two with one name, the older."""
+        return {checkpoint.name: checkpoint for checkpoint in reversed(self.checkpoints)}
+
+    @cached_property
     def skipped(self) -> Counter[str]:
         """How many sessions each checkpoint has skipped. The list may also name files that are gone."""
         places = (name.rpartition("/") for name in self.skips)
@@ -107,7 +116,7 @@ class Catalog:
 
     def find(self, name: str) -> Checkpoint | None:
         """By exact name or its slug. mh's prefixes and numbers would guess, and save in the wrong place."""
-        named = {checkpoint.name: checkpoint for checkpoint in reversed(self.checkpoints)}
+        named = self.by_name
         try:
             return (
                 named.get(name) or named.get(".".join(map(mh.slugify, name.split(".")))) or named.get(mh.slugify(name))

@@ -1,6 +1,7 @@
 """Which of the scored passages a prompt is given, in what order, and why."""
 
 from enum import StrEnum
+from functools import cached_property
 from itertools import compress, zip_longest
 
 import numpy as np
@@ -9,9 +10,10 @@ from memorydash.search.candidates import Term
 from memorydash.search.cues import ASKS_A_QUESTION, ASKS_FOR_THE_LATEST, RULE, STANDING_RULE
 from memorydash.search.edits import files_named_in
 from memorydash.search.last_edit import last_edit
+from memorydash.search.layout import Mask
 from memorydash.search.passages import Kind
-from memorydash.search.scoring import best_places
-from memorydash.search.view import Mask, Scores, View
+from memorydash.search.ranking import Ranking
+from memorydash.search.scoring import best_of
 
 LEADING = 5  # the best matches, which come before rules and files
 RULES, CHIEF_RULES, STANDING_RULES, AHEAD_OF_OTHER_RULES = 12, 4, 2, 14
@@ -36,9 +38,12 @@ type Choice = dict[int, Reason]  # by place, best first
 
 
 class Chooser:
-    def __init__(self, view: View, prompt: str, terms: list[Term], scores: Scores, allowed: Mask) -> None:
-        self.view, self.prompt, self.terms, self.scores, self.allowed = view, prompt, terms, scores, allowed
-        named = [last_edit(view, name, prompt, scores, allowed) for name in files_named_in(prompt)]
+    def __init__(self, ranking: Ranking, prompt: str, terms: list[Term]) -> None:
+        self.ranking, self.view, self.scores = ranking, ranking.view, ranking.scores
+        self.prompt, self.terms = prompt, terms
+        self.rules = ranking.view.with_cue(RULE)
+        self.rules = self.rules[ranking.score(self.rules) > 0]
+        named = [last_edit(ranking, name, prompt) for name in files_named_in(prompt)]
         self.edits = [place for places in zip_longest(*named) for place in places if place is not None]
         self.asks_for_an_edit = bool(self.edits and ASKS_FOR_THE_LATEST.search(prompt))
 
@@ -78,38 +83,41 @@ class Chooser:
     def standing_rules(self) -> Choice:
         """A prompt such as "commit this" is about nothing in particular, yet "always sign commits" bears on it."""
         terms = [term for term in self.terms if term.is_word]
-        rules = np.flatnonzero((self.view.cues & STANDING_RULE > 0) & self.allowed)
+        rules = self.rules[self.view.cues[self.rules] & STANDING_RULE > 0]
         matched = sum(term.places.searchsorted(rules, "right") - term.places.searchsorted(rules) for term in terms)
         merit = self.scores[rules] * (matched >= max(STANDING_RULE_COVERS * len(terms), 1))
-        return {int(rules[at]): Reason.RULE for at in best_places(merit, STANDING_RULES)}
+        return {int(rules[at]): Reason.RULE for at in best_of(merit, STANDING_RULES)}
 
     def _rules(self) -> list[int]:
         """A rule is short. In a long message, the same words are usually about that day's task."""
         view = self.view
-        stated = np.flatnonzero((view.cues & RULE > 0) & (self.scores > RULE_WORTH_GIVING * self.scores.max()))
-        lengths = np.where(
-            view.kind[stated] == Kind.NOTE, view.weight[stated], view.message_weights[view.exchange[stated]]
-        )
+        stated = self.rules[self.scores[self.rules] > RULE_WORTH_GIVING * self.ranking.top]
+        lengths = np.where(view.kind[stated] == Kind.NOTE, view.weight[stated], view.message_weights(stated))
         merit = (
             self.scores[stated] * lengths.clip(80, 1000) ** -0.4 * np.where(view.cues[stated] & STANDING_RULE, 1.5, 1)
         )
-        return [int(stated[at]) for at in best_places(merit, RULES)]
+        return [int(stated[at]) for at in best_of(merit, RULES)]
 
     def _on_the_subject(self, best: list[int]) -> list[int]:
         """A weak match is left out unless a specific word is in its exchange or the one before."""
-        near = np.zeros(len(self.view.exchange_starts), bool)
+        exchanges, specific = self.view.exchange[best], self._specific_exchanges
+        kept = specific[exchanges] | specific[exchanges - 1] | (self.scores[best] >= STRONG * self.ranking.top)
+        return list(compress(best, kept))
+
+    @cached_property
+    def _specific_exchanges(self) -> Mask:
+        having = np.zeros(len(self.view.exchange_starts), bool)
         for term in self.terms:
             if term.is_specific:
-                near[self.view.exchange[term.places]] = True
-        near[1:] |= near[:-1].copy()
-        kept = near[self.view.exchange[best]] | (self.scores[best] >= STRONG * self.scores.max())
-        return list(compress(best, kept))
+                having[term.exchanges[0]] = True
+        return having
 
     def _varied(self, best: list[int]) -> list[int]:
         """One long answer must not crowd out all the others."""
         shares: dict[int, float] = {}
         merit = {}
-        for place, exchange in zip(best, self.view.exchange[best].tolist(), strict=True):
+        exchanges, scores = self.view.exchange[best].tolist(), self.scores[best].tolist()
+        for place, exchange, score in zip(best, exchanges, scores, strict=True):
             shares[exchange] = shares.get(exchange, 1) * SAME_EXCHANGE
-            merit[place] = float(self.scores[place]) * shares[exchange]
+            merit[place] = score * shares[exchange]
         return sorted(best, key=lambda place: -merit[place])

@@ -11,8 +11,9 @@ import numpy as np
 
 from memorydash.search.candidates import Term, rarity
 from memorydash.search.cues import ASKS_IN_GENERAL, SPEAKS_OF_OUR_WORK
+from memorydash.search.layout import Mask
 from memorydash.search.terms import PART, is_identifier, is_wide, query_terms
-from memorydash.search.view import Mask, View
+from memorydash.search.view import View
 
 # A word with a capital in mid-sentence, one in backticks, or a Latin one amid Chinese.
 NAME = re.compile(r"(?<=[a-z,] )[A-Z][A-Za-z]{2,}|(?<=`)\w+(?=`)|(?<=[\u4e00-\u9fff]) ?[A-Za-z]{3,}")
@@ -49,31 +50,31 @@ def strength(view: View, prompt: str, terms: Sequence[Term], best: Sequence[int]
     the prompt, less the share of the prompt that the hub has never heard of."""
     # That a name is new says nothing, if its parts are known.
     parts = query_terms(" ".join(PART.findall(prompt)))
-    terms = [term for term in terms if not term.is_loose and (term.places.size or term.text in parts)]
+    terms = [term for term in terms if not term.is_loose and (term.uses or term.text in parts)]
     if not terms or not best:
         return 0
     has = _terms_near(view, terms, best[:PLACES_WEIGHED])
     specific = np.array([term.is_specific for term in terms])
-    known = np.array([term.places.size > 0 for term in terms])
+    known = np.array([term.uses > 0 for term in terms])
     size = view.size + UNSEEN
     ours = bool(SPEAKS_OF_OUR_WORK.search(prompt))
     surprise = min(view.size / WELL_READ, 1) ** 0.5 / (2 if ours else 1)
     # Most unknown pairs of Chinese characters merely straddle two words.
     unheard = np.array([0.15 if is_wide(term.text) else 1 for term in terms]) * max(surprise, 0.25)
-    weights = np.array([term.share * rarity(len(term.places), size) for term in terms]) * np.where(
-        specific, 1, EVERYDAY_SHARE
-    )
+    weights = np.array([term.share * rarity(term.uses, size) for term in terms]) * np.where(specific, 1, EVERYDAY_SHARE)
     weights *= np.where(known, [OVERLAP if is_wide(term.text) else 1 for term in terms], unheard)
 
     names = names_in(prompt)
     named = specific & [term.text in names for term in terms]
-    recurring = specific & [_recurs(view, term) for term in terms]
+    # A subject comes up again and again in a session, where a chance word comes up once.
+    sessions = np.array([_sessions(view, term) for term in terms])
+    recurring = specific & ([len(term.places) for term in terms] >= RECURS * sessions)
     matched = weights @ has
     strengths = matched / rarity(1, size) + (matched - surprise * weights[~known].sum()) / weights.sum()
     strengths += NAMED * has[named].any(axis=0) + RECURRING * np.minimum(has[recurring].sum(axis=0), 2)
 
     # One word that the hub is full of, as in "update the README", points nowhere.
-    telling = specific & (named | [len(term.places) <= FEW or _sessions(view, term) <= 2 for term in terms])
+    telling = specific & (named | [term.uses <= FEW for term in terms] | (sessions <= 2))
     strengths -= LONE_WORD * (not ours) * ((has[specific].sum(axis=0) < 2) & ~has[telling].any(axis=0))
 
     # "Run the tests" matches an old "run the tests" perfectly, and is about nothing.
@@ -93,13 +94,11 @@ def _terms_near(view: View, terms: Sequence[Term], best: Sequence[int]) -> Mask:
     exchanges = view.exchange[places]
     starts = np.maximum(places - 1, view.exchange_starts[exchanges])
     ends = np.minimum(places + 2, view.exchange_starts[exchanges + 1])
-    return np.array([term.places.searchsorted(starts) < term.places.searchsorted(ends) for term in terms])
-
-
-def _recurs(view: View, term: Term) -> bool:
-    """A subject comes up again and again in a session, where a chance word comes up once."""
-    return len(term.places) >= RECURS * _sessions(view, term)
+    edges = np.array([starts, ends])
+    found = np.array([term.places.searchsorted(edges) for term in terms])
+    return np.less(found[:, 0], found[:, 1])
 
 
 def _sessions(view: View, term: Term) -> int:
-    return int(np.count_nonzero(np.diff(view.file[term.places]))) + 1
+    files = view.file.take(term.places)
+    return int(np.count_nonzero(files[1:] != files[:-1])) + 1

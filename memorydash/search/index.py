@@ -1,6 +1,6 @@
 """One hub's index, kept in step with the files.
 
-Every question starts from the stamps on disk, and sees only what was indexed under those stamps.
+A question first learns what has changed on disk, and its answer is given only if the files that it quotes have not.
 """
 
 import hashlib
@@ -9,23 +9,22 @@ import os
 import sqlite3
 import threading
 import time
-from collections.abc import Callable, Sequence
-from contextlib import closing, suppress
+from collections.abc import Callable, Collection, Iterator, Sequence
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 
 from django.conf import settings
 
 from memorydash.caching import Cache
 from memorydash.hub.catalog import Catalog
-from memorydash.search.origins import Listing, NotesFile, Origin, list_origins
-from memorydash.search.postings import Postings
-from memorydash.search.store import Update, connect, stored_signatures
+from memorydash.search.origins import File, Listing, NotesFile, list_origins
+from memorydash.search.store import Update, connect, is_stored, stored_signatures
+from memorydash.search.survey import Survey
 from memorydash.search.terms import forget_words
-from memorydash.search.view import Entry, View
+from memorydash.search.view import View
 
 INDEXED_AT_ONCE = 600_000  # bytes; more is indexed in the background
 PATIENCE = 0.3  # seconds that prompts wait for that: enough for a long session that has only grown
-LOCK_TIMEOUT = 60
 
 logger = logging.getLogger(__name__)
 
@@ -36,9 +35,10 @@ class Index:
         self._reading, self._writing = threading.RLock(), threading.Lock()
         self._db: sqlite3.Connection | None = None
         self._inode = self._version = 0
-        self._entries: dict[int, Entry] = {}  # by signature
+        self._survey = Survey()
         self._view: View | None = None
-        self._postings = Postings()
+        self._missing: set[File] = set()  # on disk, and not in the index
+        self._doubted: set[int] = set()  # signatures in the index that the last look did not find on disk
         self._patient_until = 0.0
 
     def ask[T](self, listing: Listing, question: Callable[[View], T], *, wait: bool) -> T:
@@ -60,76 +60,109 @@ class Index:
                 Path(f"{self.path}{suffix}").unlink(missing_ok=True)
 
     def __del__(self) -> None:
-        if self._db:
-            self._db.close()
+        self.close()
 
     def close(self) -> None:
         if self._db:
             self._db.close()
-        self._db, self._entries, self._view, self._version = None, {}, None, 0
-        self._postings = Postings()
+        self._db = self._view = None
 
-    def _ask[T](self, listing: Listing, question: Callable[[View], T], wait: bool) -> T:
-        with self._reading, self._snapshot():
-            if self._view and self._view.complete and self._view.listing == listing:
-                return question(self._view)
-            self._view = None  # not two in memory at once, nor one while indexing
-            files = zip(listing.signatures, listing.origins, strict=True)
-            missing = sorted((file for file in files if file[0] not in self._entries), key=lambda file: file[1].file)
-            in_step = not missing and self._entries.keys() <= set(listing.signatures)
-        if not in_step:
-            self._update(listing, missing, wait)
-        with self._reading, self._snapshot() as db:
-            self._view = View(db, listing, self._entries, self._postings)
-            return question(self._view)
+    def _ask[T](self, listing: Listing, question: Callable[[View], T], wait: bool, *, thorough: bool = False) -> T:
+        for is_last_look in (False, True):
+            with self._looking(listing, thorough) as view:
+                if is_last_look or not (self._missing or self._doubted):
+                    answer = question(view)
+                    if thorough or self._survey.confirms(listing, (view.files[file] for file in view.quoted)):
+                        return answer
+                    break
+                missing, doubted = set(self._missing), set(self._doubted)
+            self._update_apart(listing, missing, doubted, wait)
+        return self._ask(listing, question, wait, thorough=True)
 
-    def _snapshot(self) -> sqlite3.Connection:
-        """Begins a transaction, and catches up with what any connection has written."""
+    @contextmanager
+    def _looking(self, listing: Listing, thorough: bool) -> Iterator[View]:
+        """The view, in one transaction, with whatever could be indexed at once."""
+        with self._reading:
+            db = self._connection()
+            try:
+                db.execute("BEGIN")
+                view, gone = self._compare(db, listing, thorough)
+                if self._missing or self._doubted:
+                    self._update_at_once(db, listing)
+                    if self._others_have_written(db):
+                        self._view = None
+                        view, gone = self._compare(db, listing, thorough)
+                indexed = {file for file in self._missing if is_stored(db, file)}
+                view.follow(gone, indexed)
+                self._missing -= indexed
+                view.listing, view.complete, view.quoted = listing, not self._missing, set()
+                yield view
+            except BaseException:
+                self._view = None  # it may be half changed
+                raise
+            finally:
+                db.rollback()
+
+    def _connection(self) -> sqlite3.Connection:
         if self._db is None or not self.path.exists() or self.path.stat().st_ino != self._inode:
             self.close()
-            self._db, self._inode = connect(self.path, LOCK_TIMEOUT), self.path.stat().st_ino
-        db = self._db
-        db.rollback()
-        db.execute("BEGIN")
-        [(version,)] = db.execute("PRAGMA data_version")
-        if version != self._version:
-            query = "SELECT title, branch, weight, places FROM files WHERE signature=?"
-            self._entries = {
-                signature: self._entries.get(signature) or Entry(*db.execute(query, [signature]).fetchone())
-                for signature in stored_signatures(db)
-            }
-            self._version, self._view = version, None
-        return db
+            self._db, self._inode = connect(self.path), self.path.stat().st_ino
+            self._db.execute("PRAGMA busy_timeout=50")  # a question never waits long for another's write
+        return self._db
 
-    def _update(self, listing: Listing, missing: list[tuple[int, Origin]], wait: bool) -> None:
-        def write(timeout: float) -> None:
+    def _others_have_written(self, db: sqlite3.Connection) -> bool:
+        before, [(self._version,)] = self._version, db.execute("PRAGMA data_version")
+        return bool(before != self._version)
+
+    def _compare(self, db: sqlite3.Connection, listing: Listing, thorough: bool) -> tuple[View, set[File]]:
+        """Notes what the index lacks or has too much. Returns the files that must leave the view."""
+        if self._others_have_written(db) or not self._view:
+            self._view = View(db, listing)
+            self._survey.forget()
+            _gone, self._missing = self._survey.changes(listing)
+            self._doubted = stored_signatures(db).difference(file.signature for file in self._missing)
+            self._view.follow((), indexed := {file for file in self._missing if is_stored(db, file)})
+            self._missing -= indexed
+            return self._view, set()
+        gone, come = self._survey.changes(listing, thorough=thorough)
+        self._missing = self._missing - gone | come
+        self._doubted.update(file.signature for file in gone)
+        self._doubted.difference_update(file.signature for file in come)  # as when a checkpoint is renamed
+        return self._view, gone
+
+    def _update_at_once(self, db: sqlite3.Connection, listing: Listing) -> None:
+        """On the view's own connection, which is how the view can be kept. Not if another is writing."""
+        if self._writing.locked() or not _is_little(listing, self._missing):
+            return
+        db.rollback()
+        try:
+            Update(db, listing, self._give_way).run(self._missing, self._doubted)
+            self._doubted = set()
+        except sqlite3.OperationalError as error:
+            if error.sqlite_errorcode != sqlite3.SQLITE_BUSY:
+                raise
+        db.execute("BEGIN")
+
+    def _update_apart(self, listing: Listing, missing: set[File], doubted: set[int], wait: bool) -> None:
+        def write() -> None:
             try:
-                with closing(connect(self.path, timeout)) as db:
-                    Update(db, listing, self._give_way).run(missing)
+                with closing(connect(self.path)) as db:
+                    Update(db, listing, self._give_way).run(missing, doubted)
+                forget_words()
             finally:
                 self._writing.release()
 
-        def write_much() -> None:
-            write(LOCK_TIMEOUT)
-            forget_words()
-
         def write_in_background() -> None:
             try:
-                write_much()
+                write()
             except (OSError, sqlite3.Error):
                 logger.exception("Cannot index %s", listing.catalog.hub)
 
         if not self._writing.acquire(timeout=-1 if wait else self._patience()):
             return
         self._patient_until = time.monotonic() + PATIENCE
-        if _is_little(missing):
-            try:
-                write(LOCK_TIMEOUT if wait else PATIENCE)
-            except sqlite3.OperationalError as error:
-                if wait or error.sqlite_errorcode != sqlite3.SQLITE_BUSY:  # another process is indexing
-                    raise
-        elif wait:
-            write_much()
+        if wait:
+            write()
         else:
             thread = threading.Thread(target=write_in_background, name="indexing", daemon=True)
             thread.start()
@@ -144,11 +177,11 @@ class Index:
         return max(self._patient_until - time.monotonic(), 0)
 
 
-def _is_little(files: list[tuple[int, Origin]]) -> bool:
+def _is_little(listing: Listing, files: Collection[File]) -> bool:
     size = 0
-    for _, origin in files:
+    for file in files:
         with suppress(OSError):
-            size += os.path.getsize(origin.path) + 1000
+            size += os.path.getsize(listing.origin(file).path) + 1000
         if size > INDEXED_AT_ONCE:
             return False
     return True

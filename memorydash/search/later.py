@@ -8,10 +8,11 @@ from memorydash.dialog.work import QUOTED
 from memorydash.search.choosing import LEADING, Choice, Reason
 from memorydash.search.cues import CHANGE, OBJECTION
 from memorydash.search.gate import WELL_READ
+from memorydash.search.layout import Places
 from memorydash.search.passages import Kind, Passage
-from memorydash.search.retired import retired_term, things_named
+from memorydash.search.ranking import Ranking
+from memorydash.search.retired import RETIRED, things_named
 from memorydash.search.terms import subject_terms
-from memorydash.search.view import Mask, Places, Scores, View
 
 # A term names a subject if no more than this many passages have it, or this share of them.
 FEW, SMALL_SHARE = 30, 0.01
@@ -27,10 +28,11 @@ NOT_STATEMENTS = (Kind.NARRATION, Kind.CHANGED)
 
 
 class LaterWords:
-    def __init__(self, view: View, scores: Scores, allowed: Mask) -> None:
-        self.view, self.scores, self.allowed = view, scores, allowed
+    def __init__(self, ranking: Ranking) -> None:
+        view, ranked = ranking.view, ranking.ranked
+        self.view, self.scores, self.allows = view, ranking.scores, ranking.allows
         self.few = max(FEW, int(SMALL_SHARE * view.size))
-        self.changes = np.flatnonzero((view.cues & (CHANGE | OBJECTION) > 0) & (scores > 0))
+        self.changes = ranked[view.cues.take(ranked) & (CHANGE | OBJECTION) > 0]
 
     def for_each(self, choice: Choice, passages: dict[int, Passage]) -> dict[int, Choice]:
         """What must come with each chosen place, the last word first. Only the best are looked into at length."""
@@ -58,7 +60,7 @@ class LaterWords:
         """For each place that the person's next message objects to: that message, with the start of its reply."""
         view, at = self.view, np.array(places)
         following = np.minimum(view.exchange_starts[view.exchange[at] + 1], view.size - 1)
-        objects = (view.cues[following] & OBJECTION > 0) & self.allowed[following] & (following > at)
+        objects = (view.cues[following] & OBJECTION > 0) & self.allows(following) & (following > at)
         objects &= (view.file[following] == view.file[at]) & (view.number[following] > view.number[at])
         subjects = {key: set(subject_terms(said.text)) for key, said in view.passages(following[objects]).items()}
         return {
@@ -78,9 +80,9 @@ class LaterWords:
         words = things_named(text) if well_read else subject_terms(text)
         words = words[:WORDS_CONSIDERED]
         found = []
-        for word in filter(lambda word: view.has(retired_term(word)), words):
+        for word in filter(view.may_be_retired, words):
             if len(uses := view.places_with([word])) <= self.few:
-                places = self._after(place, view.places_with([retired_term(word)]))
+                places = self._after(place, view.places_with([RETIRED + word]))
                 if well_read or len(uses) > FEW:
                     later_uses = len(uses) - uses.searchsorted(view.file_starts[view.file[places] + 1])
                     places = places[later_uses <= max(LINGERING * len(uses), 2)]
@@ -119,7 +121,7 @@ class LaterWords:
         """A note's lines have no exchanges between them."""
         view = self.view
         start = place + 1 if view.kind[place] == Kind.NOTE else view.exchange_starts[view.exchange[place] + 1]
-        places = places[(places >= start) & self.allowed[places]]
+        places = places[(places >= start) & self.allows(places)]
         return places.compress((view.kind[places] != Kind.NARRATION) & (view.kind[places] != Kind.CHANGED))
 
     def _with_reply(self, place: int) -> list[int]:

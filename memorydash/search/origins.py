@@ -6,7 +6,6 @@ from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime
-from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple, Protocol
 
@@ -60,34 +59,36 @@ class Note(NamedTuple):
 type Origin = SavedSession | Note
 
 
+class File(NamedTuple):
+    """One version of a file. These sort from oldest to newest."""
+
+    is_dated: bool  # one with no date in its name counts as the oldest
+    name: str
+    folder: str  # its checkpoint's path, or a note's label
+    signature: int  # equal only while the file is unchanged
+
+    @classmethod
+    def of(cls, name: str, folder: str, signature: int) -> "File":
+        return cls(name[:1].isdigit(), name, folder, signature)
+
+
 @dataclass(frozen=True)
 class Listing:
-    """What is on disk now. A signature is equal only while its file is unchanged."""
+    """The files that a question is about."""
 
     catalog: Catalog
     notes: tuple[Note, ...]
     mask_secrets: bool
-    signatures: list[int]  # of the catalog's files in order, then of the notes
 
-    @cached_property
-    def origins(self) -> list[Origin]:
-        return [*(SavedSession(c, file) for c in self.catalog.checkpoints for file in c.files), *self.notes]
+    def origin(self, file: File) -> Origin:
+        if checkpoint := self.catalog.by_path.get(file.folder):
+            return SavedSession(checkpoint, file.name)
+        return next(note for note in self.notes if note.id == file.folder)
 
 
 def list_origins(catalog: Catalog, notes: Sequence[NotesFile], *, mask_secrets: bool) -> Listing:
-    stamps: list[Stamp | None] = []
-    for checkpoint in catalog.checkpoints:
-        try:
-            folder = os.open(checkpoint.path, os.O_RDONLY)
-        except OSError:
-            stamps += [None] * len(checkpoint.files)
-            continue
-        stamps += [stamp(file, folder) for file in checkpoint.files]
-        os.close(folder)
-    present = [(note, now) for note in notes if (now := stamp(note.path))]
-    stamps += [now for _, now in present]
-    dated = tuple(Note(note, _time_of(note, now)) for note, now in present)
-    return Listing(catalog, dated, mask_secrets, [signature(now, mask_secrets) for now in stamps])
+    dated = tuple(Note(note, _time_of(note, now)) for note in notes if (now := stamp(note.path)))
+    return Listing(catalog, dated, mask_secrets)
 
 
 def signature(now: Stamp | None, mask_secrets: bool) -> int:

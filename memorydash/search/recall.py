@@ -14,17 +14,19 @@ from memorydash.search.choosing import Choice, Chooser, Reason
 from memorydash.search.gate import Strictness
 from memorydash.search.index import index_of
 from memorydash.search.later import LaterWords
+from memorydash.search.layout import Floats
 from memorydash.search.origins import NotesFile, Origin, list_origins
 from memorydash.search.passages import Kind, Passage
-from memorydash.search.scoring import best_places, score
+from memorydash.search.ranking import Ranking
+from memorydash.search.scoring import Scorer
 from memorydash.search.terms import query_terms
-from memorydash.search.view import Scores, View
+from memorydash.search.view import View
 
 MOST_PASSAGES = 120
 # Shares of the best score.
 WORTH_GIVING = {Strictness.FIRST_PROMPT: 0.2, Strictness.LATER_PROMPT: 0.45, Strictness.STRONGEST: 0.8}
 FOLLOWS_UP = 0.75
-PREFERRED, OWN = 1.08, 1.5
+PREFERRED = 1.08
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -75,20 +77,19 @@ def recollect(question: Question) -> Recollection:
 
 def _recollect(view: View, question: Question) -> Recollection:
     prompt, strictness = ends(question.prompt), question.strictness
-    terms = find_terms(view, prompt)
-    scores, worth = score(view, terms, prompt), _worth(view, question)
+    worth = _worth(view, question)
+    terms = find_terms(view, prompt, None if question.scope is None else worth > 0)
     hidden, visible = _own_places(view, question)
-    worth[hidden], worth[visible] = OWN, 0
-    best_visible = scores[visible].max(initial=0)
-    scores *= worth
-    allowed, top = worth > 0, float(scores.max(initial=0))
+    scorer = Scorer(view, terms, prompt)
+    ranking = Ranking(scorer, worth, hidden, visible)
+    best_visible = scorer.at(np.arange(visible.start, visible.stop)).max(initial=0)
     # A prompt that follows up on what the model is looking at needs little from elsewhere.
-    follows_up = best_visible > FOLLOWS_UP * top and scores[hidden].max(initial=0) < top
+    follows_up = best_visible > FOLLOWS_UP * ranking.top and ranking.scores[hidden].max(initial=0) < ranking.top
     if follows_up and strictness is Strictness.LATER_PROMPT:
         strictness = Strictness.STRONGEST
 
-    best = best_places(scores, question.most, WORTH_GIVING[strictness] * top)
-    chooser = Chooser(view, prompt, terms, scores, allowed)
+    best = ranking.best(question.most, WORTH_GIVING[strictness])
+    chooser = Chooser(ranking, prompt, terms)
     confidence = gate.confidence(view, prompt, terms, best, strictness)
     if chooser.asks_for_an_edit:
         confidence = max(confidence, gate.FAIR_CONFIDENCE)
@@ -96,29 +97,27 @@ def _recollect(view: View, question: Question) -> Recollection:
         choice = chooser.choose(best, with_rules=strictness is not Strictness.STRONGEST)
     else:
         choice = {} if question.strictness is Strictness.STRONGEST else chooser.standing_rules()
-    findings = _findings(view, choice, LaterWords(view, scores, allowed), hidden) if choice else []
+    findings = _findings(view, choice, LaterWords(ranking), hidden) if choice else []
     return Recollection(findings, confidence or gate.LEAST_CONFIDENCE, view.complete)
 
 
-def _worth(view: View, question: Question) -> Scores:
-    """For each place, what its score is multiplied by: zero where it must not be recalled."""
-    worth = np.ones(len(view.origins), np.float32)
+def _worth(view: View, question: Question) -> Floats:
+    """For each file, what its scores are multiplied by: zero where it must not be recalled."""
+    worth = np.ones(len(view.files), np.float32)
     if question.scope is not None:
-        worth *= view.files_in([*question.scope, None])
+        worth *= view.files_in(question.scope) | view.notes()
     worth[view.files_in(question.preferred)] *= PREFERRED
     if question.branch:
-        worth[view.files_on(question.branch)] *= PREFERRED
-    never = chain(question.never, question.catalog.skips)
-    worth[[view.file_by_id[name] for name in never if name in view.file_by_id]] = 0
-    return np.repeat(worth, np.diff(view.file_starts))
+        worth[view.branches.among([question.branch])] *= PREFERRED
+    worth[view.files_named(chain(question.never, question.catalog.skips))] = 0
+    return worth
 
 
 def _own_places(view: View, question: Question) -> tuple[slice, slice]:
     """Those that compaction hid, and those that the model still sees. A skip holds for this session too."""
-    if not question.own or question.own.id not in view.file_by_id:
+    if not question.own or not (files := view.files_named([question.own.id])):
         return slice(0, 0), slice(0, 0)
-    file = view.file_by_id[question.own.id]
-    start, end = view.file_starts[file : file + 2].tolist()
+    start, end = view.file_starts[files[0] : files[0] + 2].tolist()
     middle = start
     if question.hidden and question.own.id not in question.catalog.skips:
         middle += int(view.number[start:end].searchsorted(question.hidden, "right"))
@@ -131,12 +130,12 @@ def _findings(view: View, choice: Choice, words: LaterWords, hidden: slice) -> l
     passages |= view.passages({place for more in later.values() for place in more} - passages.keys())
 
     def found(place: int, reason: Reason) -> Found:
-        file, passage = view.file[place], passages[place]
+        file, passage = int(view.file[place]), passages[place]
         if reason is Reason.MATCHES and hidden.start <= place < hidden.stop:
             reason = Reason.OWN_SESSION
         elif reason in (Reason.MATCHES, Reason.RULE) and passage.kind is Kind.NOTE:
             reason = Reason.NOTE
-        return Found(view.origins[file], view.entries[file].title, view.entries[file].branch, place, passage, reason)
+        return Found(view.origin(file), view.entries[file].title, view.entries[file].branch, place, passage, reason)
 
     return [
         Finding(found(*chosen), tuple(found(*word) for word in later[chosen[0]].items())) for chosen in choice.items()

@@ -4,6 +4,7 @@ import re
 
 from memorydash.search.terms import is_identifier, subject_terms
 
+RETIRED = "___"  # the start of each such term
 _THING = r"[\w`'\"*@./-]{2,60}"
 _AFTER_THE_VERB = re.compile(
     r"\b(?:rip(?:ped|ping)?(?: out)?|drop(?:ped|ping)?|ditch(?:ed)?|abandon(?:ed)?|replac(?:e|ed|es|ing)"
@@ -33,17 +34,13 @@ def things_named(text: str) -> list[str]:
     return list(dict.fromkeys(term for groups in _NAMED.findall(text) for term in _terms_of("".join(groups))))
 
 
-def retired_term(term: str) -> str:
-    return f"___{term}"
-
-
 def retired_terms(text: str) -> str:
     """For the index."""
     things = _AFTER_THE_VERB.findall(text)
     things += [text[: found.start()].rpartition(" ")[2] for found in _BEFORE_THE_VERB.finditer(text)]
     if not text.isascii():
         things += map("".join, _IN_CHINESE.findall(text))
-    return "".join(f" {retired_term(term)}" for thing in things for term in _terms_of(thing))
+    return "".join(f" {RETIRED}{term}" for thing in things for term in _terms_of(thing))
 
 
 def _terms_of(thing: str) -> list[str]:

@@ -27,15 +27,14 @@ def stated_by_user(listing: Listing) -> list[Stated]:
     catalog = listing.catalog
 
     def ask(view: View) -> list[Stated]:
-        allowed = np.array(
-            [isinstance(one, SavedSession) and one.id not in catalog.skips for one in view.origins], bool
-        )
+        allowed = ~view.notes()
+        allowed[view.files_named(catalog.skips)] = False
         typed = np.flatnonzero((view.kind == Kind.USER) & allowed[view.file])
-        cues, is_short = view.cues[typed], view.message_weights[view.exchange[typed]] <= SHORT_MESSAGE
+        cues, is_short = view.cues[typed], view.message_weights(typed) <= SHORT_MESSAGE
         sorts = (cues & STANDING_RULE > 0, cues & RULE > 0, is_short)
         chosen = np.unique(np.concatenate([np.flatnonzero(sort)[-NEWEST:] for sort in sorts]))[::-1]
         return [
-            Stated(cast(SavedSession, view.origins[view.file[place]]), passage, bool(short), bool(cue & OBJECTION))
+            Stated(cast(SavedSession, view.origin(int(view.file[place]))), passage, bool(short), bool(cue & OBJECTION))
             for (place, passage), short, cue in zip(
                 view.passages(typed[chosen]).items(), is_short[chosen], cues[chosen], strict=True
             )

@@ -3,7 +3,7 @@
 import hashlib
 import json
 import sqlite3
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import cast
@@ -16,7 +16,7 @@ from memorydash.hub.tokens import weight
 from memorydash.search import origins
 from memorydash.search.cues import CHANGE, cues_in, user_cues_in
 from memorydash.search.edits import edit_terms
-from memorydash.search.origins import Listing, Note, Origin
+from memorydash.search.origins import File, Listing, Note
 from memorydash.search.passages import JOINTS, Kind, Passage, cut, exchange_passages
 from memorydash.search.retired import retired_terms
 from memorydash.search.terms import chunks_of, terms_of
@@ -38,15 +38,16 @@ PLACE = np.dtype(
     [("row", "<i4"), ("number", "<i4"), ("weight", "<u2"), ("kind", "u1"), ("cues", "u1"), ("joint", "u1")]
 )
 DIGEST = 8
+LOCK_TIMEOUT = 60
 WEIGHT_PER_COMMIT, PASSAGES_PER_WRITE = 2_000_000, 1000
 BY_USER = (Kind.USER, Kind.NOTE)
 
 type Place = tuple[int, int, int, int, int, int]
 
 
-def connect(path: Path, timeout: float) -> sqlite3.Connection:
+def connect(path: Path) -> sqlite3.Connection:
     path.parent.mkdir(exist_ok=True)
-    db = sqlite3.connect(path, timeout=timeout, isolation_level=None, check_same_thread=False)
+    db = sqlite3.connect(path, timeout=LOCK_TIMEOUT, isolation_level=None, check_same_thread=False)
     try:
         [(found,)] = db.execute("PRAGMA user_version")
         if found not in (0, FORMAT):
@@ -69,15 +70,16 @@ class Update:
         self.new: dict[int, tuple[int, str, str]] = {}  # passages still to write, by key: row, text and terms
         self.last_row = 0
 
-    def run(self, missing: Sequence[tuple[int, Origin]]) -> None:
-        waiting = list(missing)
+    def run(self, missing: Collection[File], doubted: Collection[int]) -> None:
+        """Adds the missing files, newest first. Of the doubted signatures, drops those that the disk no longer has."""
+        waiting = sorted(missing)
         while True:
             with self._transaction():
-                self._find_outdated()
+                self._find_outdated(doubted)
                 [(self.last_row,)] = self.db.execute("SELECT coalesce(max(seq), 0) FROM sqlite_sequence")
                 done = 0
                 while waiting and done < WEIGHT_PER_COMMIT:
-                    done += self._add(*waiting.pop())
+                    done += self._add(waiting.pop())
                 self._write_passages()
                 if not waiting:
                     self._drop_outdated()
@@ -89,11 +91,11 @@ class Update:
         with self.db:
             yield
 
-    def _find_outdated(self) -> None:
+    def _find_outdated(self, doubted: Collection[int]) -> None:
         """A file that is not listed may be another workspace's note, so the disk decides."""
         found = {}
-        for signature in stored_signatures(self.db).difference(self.listing.signatures):
-            [(path, *blobs)] = self.db.execute("SELECT path, places, digests FROM files WHERE signature=?", [signature])
+        query = "SELECT signature, files.path, places, digests FROM json_each(?) CROSS JOIN files ON signature = value"
+        for signature, path, *blobs in self.db.execute(query, [json.dumps([*doubted])]):
             if origins.signature(stamp(json.loads(path)), self.listing.mask_secrets) != signature:
                 found[signature] = (blobs[0], blobs[1])
         if found.keys() != self.outdated.keys():
@@ -104,10 +106,11 @@ class Update:
                 for at in range(len(edges) - 1):
                     self.reusable[digests[at * DIGEST : (at + 1) * DIGEST]] = blob[edges[at] : edges[at + 1]]
 
-    def _add(self, signature: int, origin: Origin) -> int:
-        if self.db.execute("SELECT 1 FROM files WHERE signature=?", [signature]).fetchone():
+    def _add(self, file: File) -> int:
+        signature, origin = file.signature, self.listing.origin(file)
+        if is_stored(self.db, file):
             return 0
-        document, size = origins.read_origin(self.listing.catalog.hub, origin) if signature else (Document(), 0)
+        document, size = origins.read_origin(self.listing.catalog.hub, origin)
         lead_kind = Kind.NOTE if isinstance(origin, Note) else Kind.LEAD
         places: list[Place] = []
         digests = b""
@@ -171,12 +174,19 @@ class Update:
         for row in sorted(set(unused.tolist())):
             [(text,)] = self.db.execute("DELETE FROM passages WHERE row=? RETURNING text", [row])
             # FTS5 keeps no copy of the terms, so it must be told them again.
-            terms = _terms(text, chunks := chunks_of(text), cues_in(text, chunks))
-            self.db.execute("INSERT INTO terms (terms, rowid, words) VALUES ('delete', ?, ?)", [row, terms])
+            self.db.execute("INSERT INTO terms (terms, rowid, words) VALUES ('delete', ?, ?)", [row, index_terms(text)])
 
 
 def stored_signatures(db: sqlite3.Connection) -> set[int]:
     return set(json.loads(db.execute("SELECT json_group_array(signature) FROM files").fetchone()[0]))
+
+
+def is_stored(db: sqlite3.Connection, file: File) -> bool:
+    return db.execute("SELECT 1 FROM files WHERE signature=?", [file.signature]).fetchone() is not None
+
+
+def index_terms(text: str) -> str:
+    return _terms(text, chunks := chunks_of(text), cues_in(text, chunks))
 
 
 def _terms(text: str, chunks: list[str], cues: int) -> str:
