@@ -9,6 +9,7 @@ from memorydash.workspaces.workspace import Workspace
 
 _waiting: dict[Path, Workspace] = {}  # by hub
 _lock = threading.Lock()
+work_waits = threading.Event()
 
 
 def index_now(workspace: Workspace) -> None:
@@ -20,9 +21,11 @@ def index_soon(workspace: Workspace) -> None:
     if workspace.hub and workspace.gives_memory:
         with _lock:
             _waiting[workspace.hub] = workspace
+        work_waits.set()
 
 
 def index_waiting() -> None:
+    work_waits.clear()
     while _waiting:
         with _lock:
             _hub, workspace = _waiting.popitem()

@@ -9,7 +9,7 @@ from django.db import connection
 
 from memorydash.dialog.secret_rules import scanner
 from memorydash.errors import Refusal, storage_errors_as_refusals
-from memorydash.giving.indexing import index_soon, index_waiting
+from memorydash.giving.indexing import index_soon, index_waiting, work_waits
 from memorydash.giving.receipts import forget_old_texts
 from memorydash.maps.pool import pool
 from memorydash.saving.catch_up import catch_up, save_missed, save_unreported
@@ -19,6 +19,7 @@ from memorydash.workspaces import configuration
 from memorydash.workspaces.pauses import copy_into_projects
 
 FIRST_ANSWER_FIRST = 0.25  # seconds left to the request that started the server
+INDEXING_DELAY = 0.1  # seconds left to a request that follows a save
 MISSED_AFTER = 20
 logger = logging.getLogger(__name__)
 
@@ -44,7 +45,7 @@ def keep_house(idle_exit: float | None) -> None:
 
 def _keep_indexing() -> None:
     """On a thread of its own, since a large hub's first indexing takes minutes."""
-    while not this_server.ending.wait(1):
+    while work_waits.wait() and not this_server.ending.wait(INDEXING_DELAY):
         _run(index_waiting)
 
 

@@ -15,16 +15,22 @@ export const readManifest = () => JSON.parse(readFileSync(new URL('./manifest.js
 export class Refusal extends Error {}
 
 export async function call(path, body, signal) {
-  const server = await connect(signal)
-  const { status, answer } = await post(server.url + path, { authorization: `Bearer ${server.token}` }, body, signal)
-  if (status !== 200) throw new Refusal(answer.error ?? `memorydash answered ${status}`)
-  return answer
+  // An agent of its own, since fetch and the global one may go through a proxy. The greeting's connection is used again.
+  const agent = new http.Agent({ keepAlive: true })
+  try {
+    // Looking for an upgrade takes a millisecond and a restart a second, so later prompts leave both to the turn's end.
+    const server = await connect({ agent, signal }, path === '/hooks/prompt')
+    const { status, answer } = await post(server.url + path, { authorization: `Bearer ${server.token}` }, body, { agent, signal })
+    if (status !== 200) throw new Refusal(answer.error ?? `memorydash answered ${status}`)
+    return answer
+  } finally {
+    agent.destroy()
+  }
 }
 
-// node:http with an agent of its own, since fetch and the global agent may go through a proxy.
-function post(url, headers, body, signal) {
+function post(url, headers, body, { agent, signal }) {
   return new Promise((resolve, reject) => {
-    const options = { method: 'POST', agent: new http.Agent(), signal, headers: { ...headers, 'content-type': 'application/json' } }
+    const options = { method: 'POST', agent, signal, headers: { ...headers, 'content-type': 'application/json' } }
     const request = http.request(url, options, response => {
       const chunks = []
       response.on('data', chunk => chunks.push(chunk)).on('error', reject).on('end', () => {
@@ -38,14 +44,14 @@ function post(url, headers, body, signal) {
 }
 
 // server.json may be stale and its port someone else's, so the server first proves that it knows the token.
-async function find(state, signal) {
+async function find(state, { agent, signal }, anyBuild) {
   try {
     const { url, token, pid } = JSON.parse(readFileSync(join(state, 'server.json'), 'utf8'))
     process.kill(pid, 0)
     const nonce = randomUUID()
     const proof = role => createHmac('sha256', token).update(`${role} ${nonce} ${url}`).digest('hex')
     const patience = AbortSignal.any([signal, AbortSignal.timeout(HELLO_MS)])
-    const { answer } = await post(`${url}/hooks/hello`, {}, { nonce, proof: proof('client') }, patience)
+    const { answer } = await post(`${url}/hooks/hello`, {}, { nonce, proof: proof('client'), any_build: anyBuild }, { agent, signal: patience })
     return answer.proof === proof('server') ? { url, token } : undefined
   } catch {
     return undefined
@@ -75,11 +81,11 @@ function start({ state, serve: [program, ...args] }) {
   return attempt
 }
 
-async function connect(signal) {
+async function connect({ agent, signal }, anyBuild) {
   const manifest = readManifest()
   let attempt
   for (;;) {
-    const server = await find(manifest.state, signal)
+    const server = await find(manifest.state, { agent, signal }, anyBuild)
     if (server) {
       starting = undefined
       return server
