@@ -1,9 +1,16 @@
 import json
+import shutil
 
 import pytest
 from django.core.management import CommandError
 from memoryhub import curate
 
+from memorydash.harnesses.registry import Home
+from memorydash.saving import importing
+from memorydash.saving.preview import preview_save
+from memorydash.saving.save import curate as curate_exchange
+from memorydash.workspaces.session import session_by_id
+from memorydash.workspaces.workspace import find_workspace
 from tests.support.logs import Log
 from tests.support.project import pairs
 from tests.support.records import command
@@ -83,3 +90,49 @@ def test_export_needs_only_the_log(transactional_db, tmp_path):
     assert '"a1"' in command("export", "s1", "--dsh-home", tmp_path / "elsewhere")
     with pytest.raises(CommandError, match="no session"):
         command("export", "s1")
+
+
+def test_a_repeated_import_reads_only_the_logs_that_grew(project, monkeypatch):
+    project.log("still").chat(1)
+    growing = project.log("growing").chat(2)
+    project.save("still")
+    command("import", project.path)
+    growing.chat(3)
+    read, dialog_of = [], importing.dialog_of
+    monkeypatch.setattr(importing, "dialog_of", lambda session: read.append(session.id) or dialog_of(session))
+    assert "Saved: 1. Already saved: 1." in command("import", project.path)
+    assert (read, project.turns("growing")) == (["growing"], pairs(2, 3))
+
+
+def test_import_brings_a_restored_hub_up_to_date(project, tmp_path):
+    log = project.log().chat(1)
+    project.save()
+    shutil.copytree(project.hub, tmp_path / "backup")
+    log.chat(2)
+    project.save()
+    shutil.rmtree(project.hub)
+    shutil.copytree(tmp_path / "backup", project.hub)
+    command("import", project.path)
+    assert project.turns() == pairs(1, 2)
+
+
+def test_import_adds_the_turns_that_came_before_an_exchange_was_left_out(project):
+    log = project.log().chat(1, 2)
+    project.save()
+    log.chat(3)
+    session = session_by_id("s1")
+    curate_exchange(session, preview_save(session).draft.logged[0].id, keep=False)
+    command("import", project.path)
+    assert project.turns() == pairs(2, 3)
+
+
+def test_the_progress_of_an_import_leaves_room_for_its_commit(project):
+    for number in range(3):
+        project.log(f"s{number}").chat(number)
+    shares, home = [], Home.of("dsh", project.home)
+    workspace = find_workspace(str(project.path), home)
+    importing.import_sessions(
+        workspace, [home], dry_run=False, progress=lambda done, total: shares.append(done / total)
+    )
+    assert shares == sorted(set(shares))
+    assert 0.5 < shares[-1] < 1

@@ -63,9 +63,15 @@ def prompt_digest(text: str) -> str:
 def _continued(dialog: Dialog) -> Dialog:
     messages, digests, hidden = list(dialog.messages), list(dialog.digests), list(dialog.hidden)
     outdated = 0  # how many messages were cleaned before the newest hidden value was known
+    works: dict[tuple[Work, int], Work | None] = {}  # a session edits the same few files again and again
     for raw in dialog.log.messages[len(messages) :]:
         count = len(hidden)
-        messages.append(_clean_message(raw, hidden, dialog.rules))
+        if raw.work:
+            if (key := (raw.work, count)) not in works:
+                works[key] = _clean_work(raw.work, hidden, dialog.rules) if dialog.rules.record_work else None
+            messages.append(replace(raw, work=works[key]))
+        else:
+            messages.append(_clean_message(raw, hidden, dialog.rules))
         digests.append(prompt_digest(raw.text) if raw.from_user else "")
         outdated = len(messages) if len(hidden) > count else outdated
     messages[:outdated] = [_hide_in(message, hidden) for message in messages[:outdated]]
@@ -78,8 +84,6 @@ def _hide_in(message: Message, hidden: list[str]) -> Message:
 
 
 def _clean_message(raw: Message, hidden: list[str], rules: Rules) -> Message:
-    if raw.work:
-        return replace(raw, work=_clean_work(raw.work, hidden, rules) if rules.record_work else None)
     if raw.from_user:
         text = without_frames(raw.text)
     elif raw.is_talk:

@@ -31,7 +31,7 @@ class LoggedExchange:
 
     def exchange(self, start: int = 0, stop: int | None = None) -> Exchange:
         answers = self.answers[start:stop]
-        models = dict.fromkeys(filter(None, (model_label(answer.model) for answer in answers)))
+        models = dict.fromkeys(filter(None, (model_label(answer.model) for answer in answers if answer.model)))
         works = [answer.work for answer in answers if answer.work]
         parts = [*(answer.text for answer in answers), render_work(joined(works)) if works else ""]
         return Exchange(self.question.text, "\n\n".join(filter(None, parts)), ", ".join(models))

@@ -7,6 +7,8 @@ from dataclasses import dataclass, replace
 from datetime import datetime
 from typing import Any, ClassVar, Self
 
+import msgspec
+
 from memorydash.dialog.messages import Log, Message
 from memorydash.dialog.work import Work
 from memorydash.harnesses.lines import Unreadable
@@ -30,7 +32,7 @@ class Reader:
     def parse(cls, line: bytes) -> list[Record]:
         """Its record. Of a line that was cut short, the one that was written straight after it, if any."""
         try:
-            return [json.loads(line)]
+            return [_decode(line)]
         except ValueError:
             if not (cls.RECORD_START and line.startswith((b"{", b"\0"))):
                 raise
@@ -76,6 +78,13 @@ class Reader:
         log.characters += len(message.text) + 200
         if log.characters > LARGEST_DIALOG:
             raise Unreadable("its dialog is over 64 million characters")
+
+
+def _decode(line: bytes) -> Any:
+    try:
+        return msgspec.json.decode(line)
+    except ValueError:  # JavaScript writes half of an emoji that it has cut, which only the slower `json` reads
+        return json.loads(line)
 
 
 def text_of(blocks: list[Record]) -> str:

@@ -32,7 +32,7 @@ class BehindSummary(Shape):
 
 
 class Ledger(Versioned):
-    FORMAT = 2
+    FORMAT = 3
 
     seen: dict[str, int] = {}  # exchange id -> how many of its answer messages have been dealt with
     left_out: list[str] = []
@@ -48,6 +48,7 @@ class Ledger(Versioned):
     path: str = ""  # from the hub; empty while there is no file
     digest: str = ""  # of the file as last committed
     modified: float = 0  # its time then; with the digest, this shows that nobody has touched it
+    log_size: int = 0  # of the log, if all of it had been dealt with then
     placed_in: str = ""  # the checkpoint's creation stamp, while no one has chosen the place
 
     def changed_by(self, change: Callable[[str], str]) -> "Ledger":

@@ -11,18 +11,22 @@ UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
 HUB_CONFLICT = re.compile(
     r"^<{7} .*\n(?:_Pure dialog extracted|_Compacted summary) |^>{7} .*\((?:save|curate|sync|summary): ", re.MULTILINE
 )
+MAY_MISLEAD = ("```", "~~~", "## User", "## A", "## Q", "<" * 7, ">" * 7)
 
 
 def storable(text: str) -> str:
     """With plain newlines, and without what UTF-8 cannot hold or git takes for binary."""
+    if text.replace("\n", "").replace("\t", "").isprintable():  # nearly always, and quicker than the patterns
+        return text
     return UNSTORABLE.sub("\ufffd", LINE_BREAKS.sub("\n", text))
 
 
 def normalise(text: str) -> str:
-    lines = HUB_CONFLICT.sub(r"\\\g<0>", storable(text).strip()).split("\n")
-    if lines == [NO_REPLY]:
+    if (text := storable(text).strip()) == NO_REPLY:
         return "\\" + NO_REPLY
-    fence = ""
+    if not any(map(text.__contains__, MAY_MISLEAD)):
+        return text
+    lines, fence = HUB_CONFLICT.sub(r"\\\g<0>", text).split("\n"), ""
     for number, fence in enumerate(open_fences(lines)):
         if not fence and HEADING_RE.match(lines[number]):
             lines[number] = "\\" + lines[number]

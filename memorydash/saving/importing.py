@@ -2,9 +2,11 @@
 
 import os
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import datetime
 from functools import cache
+from pathlib import Path
 
 from django.db import transaction
 from django.utils.translation import gettext as _
@@ -17,6 +19,8 @@ from memorydash.harnesses.registry import Home
 from memorydash.hub.discovery import find_project
 from memorydash.hub.git import Git
 from memorydash.hub.history import History
+from memorydash.hub.ledger import read_ledger
+from memorydash.hub.naming import session_key
 from memorydash.saving.outcome import outcome_of, record_outcome
 from memorydash.saving.plan import Plan, commit_plans, plan_save
 from memorydash.saving.reading import Reader, dialog_of
@@ -24,6 +28,8 @@ from memorydash.saving.requests import AddTurns, SessionDeleted
 from memorydash.workspaces.moves import former_folders
 from memorydash.workspaces.session import Session, find_session
 from memorydash.workspaces.workspace import Actor, Workspace
+
+READING, PLANNING, WRITING = 7, 1, 2  # their usual shares of the time
 
 type Progress = Callable[[int, int], None]
 
@@ -46,7 +52,10 @@ def import_sessions(workspace: Workspace, homes: Iterable[Home], *, dry_run: boo
     workspace.require_may_write(Actor.AUTOMATIC)
     workspace.catalog().named(None)
     report, dialogs = Report(), []
+    if not dry_run:
+        workspace.stored_record()  # now, or each session would look for it
     candidates = sorted(_candidates(workspace, homes, report), key=lambda found: found[0].created)
+    steps = (READING + PLANNING + WRITING) * len(candidates)
     for done, (header, home) in enumerate(candidates, 1):
         try:
             session = find_session(header.id, header.cwd, home, workspace.asked_hub, fallback=str(workspace.root))
@@ -55,13 +64,17 @@ def import_sessions(workspace: Workspace, homes: Iterable[Home], *, dry_run: boo
                 dialogs.append((session, dialog_of(session)))
         except (Refusal, OSError) as error:
             report.problems.append(str(error))
-        progress(done, len(candidates))
+        progress(READING * done, steps)
+
+    def planned(done: int) -> None:
+        progress(READING * len(candidates) + PLANNING * done, steps)
+
     if dry_run:
-        _plan(dialogs, workspace.git(), report)
+        _plan(dialogs, workspace.git(), report, planned)
         return report
 
     with workspace.writing() as writer:
-        plans = _plan(dialogs, writer.git, report)
+        plans = _plan(dialogs, writer.git, report, planned)
         commit_plans(writer, f"import: {len(report.saved)} sessions", plans)
     with transaction.atomic():
         for plan in plans:
@@ -71,10 +84,12 @@ def import_sessions(workspace: Workspace, homes: Iterable[Home], *, dry_run: boo
     return report
 
 
-def _plan(dialogs: list[tuple[Session, Dialog]], git: Git, report: Report) -> list[Plan]:
+def _plan(
+    dialogs: list[tuple[Session, Dialog]], git: Git, report: Report, planned: Callable[[int], None]
+) -> list[Plan]:
     plans: dict[str, Plan] = {}
     reader = Reader(History(git, whole=True), saved_along=plans, is_late=True)
-    for session, dialog in dialogs:
+    for done, (session, dialog) in enumerate(dialogs, 1):
         try:
             state = reader.read(session, dialog)
             draft = state.merged()
@@ -85,13 +100,14 @@ def _plan(dialogs: list[tuple[Session, Dialog]], git: Git, report: Report) -> li
             report.deleted += 1
         except Refusal as refusal:
             report.problems.append(str(refusal))
+        planned(done)
     report.saved = [plan.saved.id for plan in plans.values() if plan.saved and plan.changes]
-    report.unchanged = len(plans) - len(report.saved)
+    report.unchanged += len(plans) - len(report.saved)
     return list(plans.values())
 
 
 def _candidates(workspace: Workspace, homes: Iterable[Home], report: Report) -> Iterator[tuple[Header, Home]]:
-    """The sessions that may be this workspace's, judged by their headers alone."""
+    """The sessions that may be this workspace's, judged by their headers alone, and may have something new."""
     known = set(models.Session.objects.filter(workspace__path=workspace.record.path).values_list("id", flat=True))
 
     roots = [str(workspace.root), *former_folders(workspace.root)]
@@ -111,5 +127,17 @@ def _candidates(workspace: Workspace, homes: Iterable[Home], report: Report) -> 
                 if workspace.root.name in str(path.relative_to(home.path)):  # the only hint of whose log it is
                     report.problems.append(str(error))
                 continue
-            if not header.subagent and (header.id in known or is_inside(header.cwd)):
+            if header.subagent or not (header.id in known or is_inside(header.cwd)):
+                continue
+            if _is_saved_whole(workspace.require_hub(), session_key(header.id, home.harness.name), path):
+                report.unchanged += 1
+            else:
                 yield header, home
+
+
+def _is_saved_whole(hub: Path, key: str, log: Path) -> bool:
+    """Whether neither the log nor its file has changed since the last save."""
+    with suppress(Refusal, OSError):  # reading the session will say why
+        ledger = read_ledger(hub, key)
+        return (ledger.log_size, ledger.modified) == (os.path.getsize(log), os.path.getmtime(hub / ledger.path))
+    return False

@@ -65,6 +65,7 @@ def plan_save(state: SavedState, draft: Draft, git: Git, chosen: Checkpoint | No
         "titled": offer_digest(state.dialog, draft),
         "path": relative,
         "digest": digest(data),
+        "log_size": state.dialog.log.size if _has_seen_all(draft) else 0,
         "placed_in": checkpoint.created if state.placed_automatically and not chosen else "",
     }
     return Plan(state, draft, new, changes, uncommitted, ledger.model_copy(update=written))
@@ -84,13 +85,17 @@ def commit_plans(writer: Writer, message: str, plans: Sequence[Plan]) -> None:
             write_ledger(writer.hub, key, ledger)
 
 
+def _has_seen_all(draft: Draft) -> bool:
+    return all(draft.seen.get(one.id, -1) >= len(one.answers) for one in draft.logged)
+
+
 def _branch(state: SavedState, draft: Draft) -> str:
     """Where the latest work was done. A save that adds nothing, or that comes late, must not take today's branch."""
     known = state.evidence.document.branch
     if draft.progress <= (state.evidence.progress or Progress()):
         return known
     ended = state.dialog.messages[-1].time
-    branch = state.dialog.hide(state.session.branch(at=ended if state.is_late else None))
+    branch = state.dialog.hide(state.session.branch(ended if state.is_late else None, state.dialog.log))
     return redacted_text(state.dialog, branch) or known
 
 

@@ -147,6 +147,7 @@ class Index:
         def write() -> None:
             try:
                 with closing(connect(self.path)) as db:
+                    db.execute("PRAGMA cache_size=-8000")  # KiB, until it is closed
                     Update(db, listing, self._give_way).run(missing, doubted)
                 forget_words()
             finally:

@@ -34,7 +34,8 @@ class _ChunkTerms(dict[str, str]):
         else:
             terms = " ".join(chain.from_iterable(map(word_terms, WORD.findall(chunk))))
         if len(self) >= CHUNKS_KEPT:
-            self.clear()
+            for _ in range(CHUNKS_KEPT // 3):  # the newest, since the commonest were met first
+                self.popitem()
         if len(chunk) < 60:
             self[chunk] = terms
         return terms

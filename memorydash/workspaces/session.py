@@ -46,11 +46,11 @@ class Session:
         spellings = (self.cwd, *map(str, Path(self.cwd).parents))
         return next((folder for folder in spellings if os.path.realpath(folder) == top), top)
 
-    def branch(self, at: float | None = None) -> str:
+    def branch(self, at: float | None = None, log: Log | None = None) -> str:
         """The project's branch where the session now works, or the one it had at that moment."""
         folder, logged = self.cwd, ""
         with suppress(Refusal, OSError):
-            log = self.read_log()
+            log = log or self.read_log()
             now, logged = log.cwd, log.branch
             if now != folder and os.path.isdir(now) and find_project(now).root == self.workspace.root:
                 folder = now  # another worktree of the same project

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 
 from memorydash.dialog.markers import Span
+from memorydash.dialog.secrets.cues import Cues
 from memorydash.dialog.secrets.naming import NAMES, Kind, Named, named_values
 from memorydash.dialog.secrets.randomness import UUID
 from memorydash.dialog.secrets.values import (
@@ -17,6 +18,7 @@ from memorydash.dialog.secrets.values import (
     is_strong_password,
 )
 
+CUES = Cues(NAMES)
 LINE_END = re.compile(r"[ \t\r]*(?:\n|\Z|#)")
 SENTENCE_END = re.compile(r"[ \t\r]*(?:\n|\Z)|[.,;!)](?:\s|\Z)|[，。；！]")
 # What stands before a name tells what sort of name it is.
@@ -28,8 +30,8 @@ LONGER_NAME = re.compile(r"[A-Za-z_]\Z")
 
 
 def named_spans(text: str, lower: str) -> Iterator[Span]:
-    for cue, (kind, pattern) in NAMES.items():
-        start = -1
+    for cue in CUES.found_in(lower):
+        (kind, pattern), start = NAMES[cue], -1
         while (start := lower.find(cue, start + 1)) >= 0:
             name = pattern.match(lower, start)
             for named in named_values(text, lower, name, kind) if name else ():

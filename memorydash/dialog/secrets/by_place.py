@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable, Iterator
 
 from memorydash.dialog.markers import Span, places
+from memorydash.dialog.secrets.cues import Cues
 from memorydash.dialog.secrets.randomness import looks_random
 from memorydash.dialog.secrets.values import (
     is_bare_literal,
@@ -80,17 +81,17 @@ FORWARD = {
     cue: [(re.compile(pattern, re.IGNORECASE | re.ASCII), test) for its_cue, pattern, test in RULES if its_cue == cue]
     for cue in dict.fromkeys(cue for cue, _, _ in RULES)
 }
-BACKWARD = [(cue, re.compile(rf"{pattern}\Z", re.ASCII), test) for cue, pattern, test in BACKWARD_RULES]
+BACKWARD = {cue: [(re.compile(rf"{pattern}\Z", re.ASCII), test)] for cue, pattern, test in BACKWARD_RULES}
+CUES = Cues([*FORWARD, *BACKWARD])
 REACH = 160
 
 
 def placed_spans(text: str, lower: str) -> Iterator[Span]:
-    for cue in filter(lower.__contains__, FORWARD):
+    for cue in CUES.found_in(lower):
         for start in places(lower, cue):
-            for pattern, test in FORWARD[cue]:
+            for pattern, test in FORWARD.get(cue, ()):
                 if (match := pattern.match(text, start)) and test(match[1]):
                     yield match.span(1)
-    for cue, pattern, test in BACKWARD:
-        if cue in lower:
-            found = (pattern.search(text, max(start - REACH, 0), start) for start in places(lower, cue))
-            yield from (match.span(1) for match in found if match and test(match[1]))
+            for pattern, test in BACKWARD.get(cue, ()):
+                if (match := pattern.search(text, max(start - REACH, 0), start)) and test(match[1]):
+                    yield match.span(1)

@@ -1,0 +1,16 @@
+"""Finds in one pass which of the rules' cues a text has, since most text has none."""
+
+from collections.abc import Iterable
+
+from ahocorasick_rs import BytesAhoCorasick
+
+
+class Cues:
+    def __init__(self, cues: Iterable[str]) -> None:
+        self._cues = list(dict.fromkeys(cues))
+        self._searcher = BytesAhoCorasick([cue.encode() for cue in self._cues])
+
+    def found_in(self, text: str) -> list[str]:
+        """In the order in which they were given."""
+        matches = self._searcher.find_matches_as_indexes(text.encode(errors="replace"), overlapping=True)
+        return [self._cues[number] for number in sorted({number for number, _start, _end in matches})]
