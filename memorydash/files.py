@@ -4,9 +4,8 @@ import os
 import secrets
 import stat
 import time
+from importlib import import_module
 from pathlib import Path
-
-import chardet
 
 # Inode, size, mtime and ctime. Only ctime moves when an edit preserves size and mtime.
 type Stamp = tuple[int, int, int, int]
@@ -38,8 +37,12 @@ def decode(data: bytes) -> str:
     try:
         text = data.decode("utf-8-sig")  # chardet would take "+AGE-" for UTF-7, and its models cost 24 MB
     except UnicodeDecodeError:
-        text = data.decode(chardet.detect(data)["encoding"] or "utf-8", "replace")
+        text = data.decode(guess_encoding(data), "replace")
     return text.replace("\r\n", "\n").replace("\r", "\n")
+
+
+def guess_encoding(data: bytes) -> str:
+    return str(import_module("chardet").detect(data)["encoding"] or "utf-8")  # megabytes that few servers need
 
 
 def stays_inside(path: str | Path, root: Path) -> bool:

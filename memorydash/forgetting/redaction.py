@@ -8,11 +8,9 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from typing import NamedTuple
 
-import chardet
-
 from memorydash.dialog.forgotten import LAYOUT, Forgotten, mark_for
 from memorydash.dialog.markers import Span, fold
-from memorydash.files import decode
+from memorydash.files import decode, guess_encoding
 from memorydash.hub import deletions, forgotten
 from memorydash.hub.document import keeping_title
 from memorydash.hub.forgotten import TextMark
@@ -114,7 +112,7 @@ def _readings(data: bytes) -> Iterator[tuple[str, str]]:
             yield "utf-8", text
             return
     marked = [name for mark, name in WIDE_MARKS.items() if data.startswith(mark)][:1]
-    for encoding in marked or (chardet.detect(data)["encoding"] or "utf-8", "utf-8", "cp1252", "gb18030"):
+    for encoding in marked or (guess_encoding(data), "utf-8", "cp1252", "gb18030"):
         with suppress(UnicodeError, LookupError):
             if (text := data.decode(encoding, "surrogateescape")).encode(encoding, "surrogateescape") == data:
                 yield encoding, text

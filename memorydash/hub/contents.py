@@ -15,7 +15,7 @@ from memorydash.hub.conflicts import has_conflict
 from memorydash.hub.document import Document, parse
 
 LARGEST_FILE = 320 * 1024**2  # room for the longest dialog that a log may hold, at four bytes a character
-CACHED_CHARACTERS = 1_200_000
+CACHED_CHARACTERS = 600_000
 
 
 @dataclass(frozen=True, eq=False)

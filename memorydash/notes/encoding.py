@@ -4,9 +4,7 @@ import codecs
 import re
 from collections import Counter, defaultdict, deque
 
-import chardet
-
-from memorydash.files import decode
+from memorydash.files import decode, guess_encoding
 
 # UTF-32 comes first, since one of its marks begins with one of UTF-16's.
 WIDE_MARKS = {
@@ -33,7 +31,7 @@ def _encoding_of(data: bytes) -> str:
     try:
         data.decode()
     except UnicodeDecodeError:
-        return chardet.detect(data)["encoding"] or "utf-8"
+        return guess_encoding(data)
     return "utf-8"
 
 

@@ -20,7 +20,7 @@ from memorydash.hub.catalog import Catalog
 from memorydash.search.origins import File, Listing, NotesFile, list_origins
 from memorydash.search.store import Update, connect, is_stored, stored_signatures
 from memorydash.search.survey import Survey
-from memorydash.search.terms import forget_words
+from memorydash.search.terms import forget_words, in_bulk
 from memorydash.search.view import View
 
 INDEXED_AT_ONCE = 600_000  # bytes; more is indexed in the background
@@ -146,10 +146,9 @@ class Index:
     def _update_apart(self, listing: Listing, missing: set[File], doubted: set[int], wait: bool) -> None:
         def write() -> None:
             try:
-                with closing(connect(self.path)) as db:
+                with closing(connect(self.path)) as db, in_bulk():
                     db.execute("PRAGMA cache_size=-8000")  # KiB, until it is closed
                     Update(db, listing, self._give_way).run(missing, doubted)
-                forget_words()
             finally:
                 self._writing.release()
 

@@ -1,96 +1,107 @@
 """The places that have a term.
 
 Common terms cost the most to read, and are asked for again and again. So that a save does not outdate what was read,
-the places that it adds are looked up apart, in memory, until there are enough to settle with the rest.
+the places that it adds are searched apart, in memory, until there are enough to settle with the rest.
 """
 
 import json
 import sqlite3
-from collections import defaultdict
-from collections.abc import Sequence
-from itertools import chain
+from bisect import bisect_right
+from itertools import accumulate, chain
+from typing import NamedTuple
 
 import numpy as np
+from cachetools import LRUCache
 from numpy.typing import NDArray
 
-from memorydash.caching import Cache
+from memorydash.dialog.markers import places as positions
 from memorydash.search.layout import Places, spread
 from memorydash.search.store import index_terms
 
-MOST_RECENT = 1000
-KEPT_PER_PLACE, LEAST_KEPT, KEPT_PER_TERM = 6, 300_000, 80
-SHORTEST_PREFIX = 4
+MOST_RECENT = 200  # places
+# The cache is measured in places, and a term's own entry takes the room of many.
+KEPT_PER_PLACE, LEAST_KEPT, KEPT_PER_TERM = 5, 200_000, 100
+COMMON = 200  # places; a term with fewer is quick to read again
+
+type Rows = NDArray[np.int32]
+
+
+class Match(NamedTuple):
+    terms: tuple[str, ...]  # any of them
+    as_prefix: bool = False
 
 
 class Postings:
-    def __init__(self, db: sqlite3.Connection, rows: NDArray[np.int32]) -> None:
+    def __init__(self, db: sqlite3.Connection, rows: Rows) -> None:
         """`rows` has the passage at each place."""
         self._db, self._settled = db, len(rows)
         self._by_row = rows.argsort(kind="stable").astype(np.int32)
         self._row_starts = np.bincount(rows + 1, minlength=1).cumsum(dtype=np.int32)
-        self._known: Cache[str, NDArray[np.int32]] = Cache(
+        self._known: LRUCache[Match, Places] = LRUCache(
             max(KEPT_PER_PLACE * len(rows), LEAST_KEPT), lambda places: len(places) + KEPT_PER_TERM
         )
-        self._terms_starting: dict[str, frozenset[str]] = {}
-        self._recent = _Recent()
+        self._families: dict[str, frozenset[str]] = {}  # terms, by how they start
+        self._recent = _Recent(db, [], {})
 
-    def after_change(self, rows: NDArray[np.int32], unchanged: int) -> "Postings":
+    def after_change(self, rows: Rows, unchanged: int) -> "Postings":
         self._settled = min(self._settled, unchanged)
-        if max(len(rows) - self._settled, len(self._recent.rows)) > MOST_RECENT:
+        if (recent := len(rows) - self._settled) > 3 * MOST_RECENT:
             return Postings(self._db, rows)
-        self._recent.follow(self._db, rows[self._settled :].tolist(), self._settled)
-        return self
+        self._recent = _Recent(self._db, rows[self._settled :].tolist(), self._recent.terms)
+        if recent <= MOST_RECENT:
+            return self
+        settled = Postings(self._db, rows)
+        for match in [match for match, places in self._known.items() if len(places) >= COMMON]:
+            settled._known[match] = self.places(match).astype(np.int32)
+            del self._known[match]
+        return settled
 
-    def places(self, terms: Sequence[str], *, as_prefix: bool) -> Places:
-        match = " OR ".join(f'"{term}"' + "*" * as_prefix for term in terms) or '""'
-        settled = self._known.get(match, lambda _known: True, lambda _old: self._read(match))
+    def places(self, match: Match) -> Places:
+        if (settled := self._known.get(match)) is None:
+            settled = self._known[match] = self._read(match)
         if len(settled) and settled[-1] >= self._settled:
             settled = settled[: settled.searchsorted(np.int32(self._settled))]
-        if recent := self._recent.places(terms, as_prefix=as_prefix):
-            return np.concatenate([settled, recent], dtype=np.intp)
+        if recent := self._recent.find(match):
+            return np.concatenate([settled, [self._settled + at for at in recent]], dtype=np.intp)
         return settled.astype(np.intp)
 
-    def may_have(self, term: str, start: str) -> bool:
+    def may_have(self, start: str, rest: str) -> bool:
         """Quick for a small family of terms that all have this start."""
-        if start not in self._terms_starting:
+        if start not in self._families:
             query = "SELECT term FROM vocabulary WHERE term > ? AND term < ?"
-            self._terms_starting[start] = frozenset(chain(*self._db.execute(query, [start, f"{start}\U0010ffff"])))
-        return term in self._terms_starting[start] or term in self._recent.rows_with
+            self._families[start] = frozenset(chain(*self._db.execute(query, [start, f"{start}\U0010ffff"])))
+        return start + rest in self._families[start] or start + rest in self._recent.family(start)
 
-    def _read(self, match: str) -> NDArray[np.int32]:
+    def _read(self, match: Match) -> Places:
+        terms = " OR ".join(f'"{term}"' + "*" * match.as_prefix for term in match.terms) or '""'
         query = "SELECT group_concat(rowid) FROM terms WHERE terms MATCH ? AND rowid < ?"
-        [(listed,)] = self._db.execute(query, [match, len(self._row_starts) - 1])
+        [(listed,)] = self._db.execute(query, [terms, len(self._row_starts) - 1])
         if not listed:
             return self._by_row[:0]
         rows = np.fromstring(listed, np.intp, sep=",")
-        places = self._by_row.take(spread(self._row_starts.take(rows), self._row_starts.take(rows + 1)))
+        places = self._by_row.take(spread(self._row_starts.take(rows), self._row_starts[1:].take(rows)))
         places.sort()
         return places
 
 
 class _Recent:
-    def __init__(self) -> None:
-        self.rows: set[int] = set()
-        self.rows_with: dict[str, list[int]] = defaultdict(list)
-        self._terms_by_start: dict[str, set[str]] = defaultdict(set)
-        self._places_of: dict[int, list[int]] = {}
+    """The terms of a few places, as one text with a space around each."""
 
-    def follow(self, db: sqlite3.Connection, rows: list[int], first_place: int) -> None:
+    def __init__(self, db: sqlite3.Connection, rows: list[int], known: dict[int, str]) -> None:
         query = "SELECT row, text FROM json_each(?) CROSS JOIN passages ON row = value"
-        for row, text in db.execute(query, [json.dumps(list(set(rows) - self.rows))]):
-            self.rows.add(row)
-            for term in set(index_terms(text).split()):
-                self.rows_with[term].append(row)
-                self._terms_by_start[term[:SHORTEST_PREFIX]].add(term)
-        self._places_of = {}
-        for place, row in enumerate(rows, first_place):
-            self._places_of.setdefault(row, []).append(place)
+        for row, text in db.execute(query, [json.dumps(list(set(rows) - known.keys()))]):
+            known[row] = f" {' '.join(dict.fromkeys(index_terms(text).split()))} "
+        self.terms = {row: known[row] for row in rows}
+        self._text = "".join(known[row] for row in rows)
+        self._ends = list(accumulate(len(known[row]) for row in rows))
+        self._families: dict[str, set[str]] = {}
 
-    def places(self, terms: Sequence[str], *, as_prefix: bool) -> list[int]:
-        if not self._places_of:
-            return []
-        if as_prefix:
-            alike = (self._terms_by_start.get(term[:SHORTEST_PREFIX], ()) for term in terms)
-            terms = [term for term in chain(*alike) if term.startswith(tuple(terms))]
-        rows = {row for term in terms for row in self.rows_with.get(term, ())}
-        return sorted(place for row in rows for place in self._places_of.get(row, ()))
+    def find(self, match: Match) -> list[int]:
+        wanted = (f" {term}" if match.as_prefix else f" {term} " for term in match.terms)
+        return sorted({bisect_right(self._ends, at) for term in wanted for at in positions(self._text, term)})
+
+    def family(self, start: str) -> set[str]:
+        if start not in self._families:
+            text = self._text
+            self._families[start] = {text[at + 1 : text.index(" ", at + 1)] for at in positions(text, f" {start}")}
+        return self._families[start]

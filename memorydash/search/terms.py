@@ -4,6 +4,7 @@ import re
 import threading
 import unicodedata
 from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from functools import lru_cache
 from itertools import chain, pairwise
 
@@ -18,7 +19,7 @@ WORD = re.compile(rf"[^\W{CJK}]{{1,64}}(?:[./-][^\W{CJK}]{{1,64}}){{0,12}}|[{CJK
 WIDE = re.compile(f"[{CJK}]")
 PART = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[^\W\dA-Z_]+|\d+")
 PUNCTUATION_AS_SPACES = bytes(b if b > 127 or chr(b).isalnum() or chr(b) in "_./-" else ord(" ") for b in range(256))
-CHUNKS_KEPT = 28_000
+CHUNKS_KEPT, CHUNKS_KEPT_IN_BULK = 10_000, 60_000
 CHARACTER_SHARE, DOUBTFUL_SHARE = 0.2, 0.3
 
 _stemmer = Stemmer.Stemmer("english", 0)
@@ -28,14 +29,17 @@ _stemming = threading.Lock()
 class _ChunkTerms(dict[str, str]):
     """The terms of what stands between two spaces. Nearly all of indexing is looking these up."""
 
+    most = CHUNKS_KEPT
+
     def __missing__(self, chunk: str) -> str:
         if (bare := chunk.strip("./-")) != chunk:
             terms = self[bare]
         else:
             terms = " ".join(chain.from_iterable(map(word_terms, WORD.findall(chunk))))
-        if len(self) >= CHUNKS_KEPT:
-            for _ in range(CHUNKS_KEPT // 3):  # the newest, since the commonest were met first
-                self.popitem()
+        if len(self) >= self.most:
+            for _ in range(self.most // 3):  # the newest, since the commonest were met first
+                with suppress(KeyError):  # another thread has emptied it
+                    self.popitem()
         if len(chunk) < 60:
             self[chunk] = terms
         return terms
@@ -56,6 +60,17 @@ def terms_of(chunks: list[str]) -> str:
 
 def all_terms(text: str) -> list[str]:
     return terms_of(chunks_of(text)).split()
+
+
+@contextmanager
+def in_bulk() -> Iterator[None]:
+    """Keeps more words while much is indexed."""
+    _chunk_terms.most = CHUNKS_KEPT_IN_BULK
+    try:
+        yield
+    finally:
+        _chunk_terms.most = CHUNKS_KEPT
+        forget_words()
 
 
 def forget_words() -> None:

@@ -12,7 +12,7 @@ from memorydash.search.edits import file_terms
 from memorydash.search.layout import Layout, Mask, Places, spread
 from memorydash.search.origins import File, Listing, Origin
 from memorydash.search.passages import JOINTS, Kind, Passage
-from memorydash.search.postings import Postings
+from memorydash.search.postings import Match, Postings
 from memorydash.search.retired import RETIRED
 
 KINDS = list(Kind)
@@ -85,10 +85,10 @@ class View(Layout):
 
     def places_with(self, terms: Sequence[str], *, as_prefix: bool = False) -> Places:
         """In order, the places whose passage has any of the terms."""
-        return self._postings.places(terms, as_prefix=as_prefix)
+        return self._postings.places(Match(tuple(terms), as_prefix))
 
     def may_be_retired(self, term: str) -> bool:
-        return self._postings.may_have(RETIRED + term, RETIRED)
+        return self._postings.may_have(RETIRED, term)
 
     def completions(self, start: str) -> list[str]:
         query = "SELECT term FROM vocabulary WHERE term > ? AND term < ? LIMIT 4"

@@ -14,7 +14,7 @@ from memorydash.giving.receipts import forget_old_texts
 from memorydash.maps.pool import pool
 from memorydash.saving.catch_up import catch_up, save_missed, save_unreported
 from memorydash.server.connections import refresh_plugins
-from memorydash.server.process import this_server
+from memorydash.server.process import return_free_memory, this_server
 from memorydash.workspaces import configuration
 from memorydash.workspaces.pauses import copy_into_projects
 
@@ -39,7 +39,7 @@ def keep_house(idle_exit: float | None) -> None:
         if (seconds := seconds + 1) % 3 == 0:
             _run(_save_unreported)
         if seconds % 10 == 0:
-            _run(lambda: save_missed(MISSED_AFTER), forget_old_texts)
+            _run(lambda: save_missed(MISSED_AFTER), forget_old_texts, return_free_memory)
     connection.close()
 
 

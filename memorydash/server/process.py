@@ -1,5 +1,6 @@
 """What the doors need to know of the process that serves them."""
 
+import ctypes
 import os
 import secrets
 import threading
@@ -30,3 +31,9 @@ class ServerProcess:
 
 
 this_server = ServerProcess()
+
+
+def return_free_memory() -> None:
+    """glibc keeps what a large indexing or import once needed."""
+    if trim := getattr(ctypes.CDLL(None), "malloc_trim", None):
+        trim(0)
