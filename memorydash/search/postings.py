@@ -30,6 +30,10 @@ class Match(NamedTuple):
     terms: tuple[str, ...]  # any of them
     as_prefix: bool = False
 
+    def __str__(self) -> str:
+        """As FTS5 takes it."""
+        return " OR ".join(f'"{term}"' + "*" * self.as_prefix for term in self.terms) or '""'
+
 
 class Postings:
     def __init__(self, db: sqlite3.Connection, rows: Rows) -> None:
@@ -65,6 +69,13 @@ class Postings:
             return np.concatenate([settled, [self._settled + at for at in recent]], dtype=np.intp)
         return settled.astype(np.intp)
 
+    def is_commoner(self, match: Match, most: int) -> bool:
+        """Whether it has more places than that, which is quicker to learn than where they are."""
+        query = "SELECT 1 FROM terms WHERE terms MATCH ? LIMIT 1 OFFSET ?"
+        if match not in self._known and self._db.execute(query, [str(match), most]).fetchone():
+            return True
+        return len(self.places(match)) > most
+
     def may_have(self, start: str, rest: str) -> bool:
         """Quick for a small family of terms that all have this start."""
         if start not in self._families:
@@ -73,9 +84,8 @@ class Postings:
         return start + rest in self._families[start] or start + rest in self._recent.family(start)
 
     def _read(self, match: Match) -> Places:
-        terms = " OR ".join(f'"{term}"' + "*" * match.as_prefix for term in match.terms) or '""'
         query = "SELECT group_concat(rowid) FROM terms WHERE terms MATCH ? AND rowid < ?"
-        [(listed,)] = self._db.execute(query, [terms, len(self._row_starts) - 1])
+        [(listed,)] = self._db.execute(query, [str(match), len(self._row_starts) - 1])
         if not listed:
             return self._by_row[:0]
         rows = np.fromstring(listed, np.intp, sep=",")

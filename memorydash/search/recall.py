@@ -129,13 +129,16 @@ def _findings(view: View, choice: Choice, words: LaterWords, hidden: slice) -> l
     later = words.for_each(choice, passages)
     passages |= view.passages({place for more in later.values() for place in more} - passages.keys())
 
+    files = dict(zip(passages, view.file[list(passages)].tolist(), strict=True))
+    origins = {file: view.origin(file) for file in set(files.values())}
+
     def found(place: int, reason: Reason) -> Found:
-        file, passage = int(view.file[place]), passages[place]
+        file, passage = files[place], passages[place]
         if reason is Reason.MATCHES and hidden.start <= place < hidden.stop:
             reason = Reason.OWN_SESSION
         elif reason in (Reason.MATCHES, Reason.RULE) and passage.kind is Kind.NOTE:
             reason = Reason.NOTE
-        return Found(view.origin(file), view.entries[file].title, view.entries[file].branch, place, passage, reason)
+        return Found(origins[file], view.entries[file].title, view.entries[file].branch, place, passage, reason)
 
     return [
         Finding(found(*chosen), tuple(found(*word) for word in later[chosen[0]].items())) for chosen in choice.items()

@@ -21,14 +21,14 @@ from memorydash.search.passages import JOINTS, Kind, Passage, cut, exchange_pass
 from memorydash.search.retired import retired_terms
 from memorydash.search.terms import chunks_of, terms_of
 
-FORMAT = 2  # raise it when terms, passages, cues or masking change
+FORMAT = 3  # raise it when terms, passages, cues or masking change
 SCHEMA = f"""
     PRAGMA page_size=8192; PRAGMA journal_mode=WAL;
     CREATE TABLE IF NOT EXISTS files (
         signature INTEGER PRIMARY KEY, path TEXT, title TEXT, branch TEXT, weight INTEGER, places BLOB, digests BLOB);
     CREATE TABLE IF NOT EXISTS passages (row INTEGER PRIMARY KEY AUTOINCREMENT, id INTEGER UNIQUE, text TEXT);
     CREATE VIRTUAL TABLE IF NOT EXISTS terms USING fts5(
-        words, content='', detail=none, columnsize=0, tokenize="ascii tokenchars '_'");
+        words, content='', detail=none, columnsize=0, prefix='4 5', tokenize="ascii tokenchars '_'");
     CREATE VIRTUAL TABLE IF NOT EXISTS vocabulary USING fts5vocab(terms, row);
     PRAGMA user_version={FORMAT};
 """
@@ -166,12 +166,13 @@ class Update:
 
     def _drop_outdated(self) -> None:
         self.db.executemany("DELETE FROM files WHERE signature=?", [[signature] for signature in self.outdated])
-        unused = _rows([blob for blob, _ in self.outdated.values()])
-        unused = unused[~np.isin(unused, _rows(self.written))]
-        if unused.size:
+        unused = set(_rows([blob for blob, _ in self.outdated.values()]).tolist())
+        for blob in self.written if unused else ():
+            unused.difference_update(_rows([blob]).tolist())
+        if unused:
             in_use = _rows([blob for (blob,) in self.db.execute("SELECT places FROM files")])
-            unused = unused[~np.isin(unused, in_use, kind="table")]
-        for row in sorted(set(unused.tolist())):
+            unused.difference_update(in_use[np.isin(in_use, list(unused), kind="table")].tolist())
+        for row in sorted(unused):
             [(text,)] = self.db.execute("DELETE FROM passages WHERE row=? RETURNING text", [row])
             # FTS5 keeps no copy of the terms, so it must be told them again.
             self.db.execute("INSERT INTO terms (terms, rowid, words) VALUES ('delete', ?, ?)", [row, index_terms(text)])

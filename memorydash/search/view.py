@@ -87,6 +87,9 @@ class View(Layout):
         """In order, the places whose passage has any of the terms."""
         return self._postings.places(Match(tuple(terms), as_prefix))
 
+    def is_commoner(self, term: str, most: int) -> bool:
+        return self._postings.is_commoner(Match((term,)), most)
+
     def may_be_retired(self, term: str) -> bool:
         return self._postings.may_have(RETIRED, term)
 
