@@ -8,7 +8,7 @@ from tests.support.make_hub import NEEDLE
 from tests.support.server import Server
 
 ROUNDS = 15
-# Right after a save these first index it. A second later the server would have done that by itself.
+# Right after a save these first index it. A moment later the server would have done that by itself.
 INDEXING = ("Session start with recall", "A later prompt", "`mh_search`, a rare word", "`mh_search`, a common word")
 
 
@@ -54,18 +54,34 @@ def calls(server: Server, seed: int) -> None:
 
 
 def growth(server: Server, seed: int) -> None:
-    rows = []
+    columns = []
     for sessions in (5_000, 50_000):
         server.close()
         server.start()
-        stage = Stage(server, seed, sessions // 50, sessions, False)
-        indexing = milliseconds(lambda stage=stage: stage.project.search("first"))
-        calls = [stage.save, stage.start, lambda s=stage: s.start(s.prompt()), lambda s=stage: s.project.search("test")]
-        times = zip(*([stage.chat(), *map(milliseconds, calls)][1:] for _ in range(9)), strict=True)
-        rows.append(
-            [f"{sessions:,}", f"{indexing / 1000:.1f} s", *(f"{median(t):.1f} ms" for t in times), resident(server)]
-        )
-    table(["Sessions, 50 a checkpoint", "First indexing", "Save", "Start", "With recall", "Search", "Resident"], rows)
+        columns.append(_at_size(server, Stage(server, seed, sessions // 50, sessions, False)))
+    small, large = columns
+    rows = ([name, f"{small[name]:.1f}", f"{large[name]:.1f}", f"{large[name] / small[name]:.1f}"] for name in small)
+    table(["Sessions, 50 a checkpoint", "5,000", "50,000", "Times as much"], rows)
+
+
+def _at_size(server: Server, stage: Stage) -> dict[str, float]:
+    project, times = stage.project, defaultdict(list)
+    indexing = milliseconds(lambda: project.search("first"))
+    calls = {
+        "Session start, ms": stage.start,
+        "A later prompt, ms": lambda: project.prompt(stage.prompt(), stage.session),
+        "Search, a rare word, ms": lambda: project.search(NEEDLE),
+        "Search, a common word, ms": lambda: project.search("test"),
+        "Search, three new words each time, ms": lambda: project.search(" ".join(stage.prose.words(3))),
+    }
+    for _round in range(ROUNDS):
+        stage.new_session()
+        for name, call in calls.items():
+            stage.chat()
+            times["Save, ms"].append(milliseconds(stage.save))
+            times[name].append(milliseconds(call))
+    medians = {name: median(taken) for name, taken in times.items()}
+    return {"First indexing, s": indexing / 1000, **medians, "Resident, MB": resident(server)}
 
 
 def log_size(server: Server, seed: int) -> None:

@@ -1,7 +1,8 @@
 """Recall on a coding history, beside `mh load`. See docs/performance.md.
 
-python -m benchmarks.history history.json.gz questions.json
+python -m benchmarks.history FOLDER
 
+The folder has history.json.gz (see history_logs.py) and questions.json.
 A question has a `kind`, a `prompt`, and `needs`: facts, each a list of wordings of which any one counts. One of kind
 `reversed` also has `stale`, the outdated wordings. One of kind `quiet` should recall nothing.
 """
@@ -10,7 +11,6 @@ import argparse
 import gzip
 import json
 import re
-import time
 from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
@@ -22,6 +22,7 @@ from benchmarks.sandbox import sandbox
 from benchmarks.stage import table
 from memorydash.hub.naming import session_key
 from memorydash.hub.tokens import tokens
+from tests.support.hooks import Hooks
 from tests.support.project import Project
 
 FILES_CHECKED = 10
@@ -31,28 +32,29 @@ class Given(NamedTuple):
     text: str  # all that the model has
     tokens: int  # that this prompt added
     recalled: int
-    seconds: float
 
 
 type Trial = tuple[Json, Given]
 
 
 def ask(project: Project, hook: str, session: str, prompt: str, earlier: str = "") -> Given:
-    began = time.perf_counter()
     answer = project.call(f"/hooks/{hook}", session, prompt=prompt)
-    seconds = time.perf_counter() - began
     recalled = sum(source["tokens"] for source in answer["sources"] if source["kind"] == "recalled")
-    return Given(f"{earlier}\n{answer['text']}", tokens(answer["text"]), recalled, seconds)
+    return Given(f"{earlier}\n{answer['text']}", tokens(answer["text"]), recalled)
 
 
 def as_second_prompt(project: Project, session: str, prompt: str) -> Given:
     return ask(project, "prompt", session, prompt, ask(project, "session-start", session, "hey").text)
 
 
+def in_claude_code(hooks: Hooks, session: str, prompt: str) -> Given:
+    text = hooks.start(session) + (recalled := hooks.prompt(prompt, session))
+    return Given(text, tokens(text), tokens(recalled))
+
+
 def mh_load(project: Project) -> Given:
-    began = time.perf_counter()
     text = project.mh("load")
-    return Given(text, tokens(text), 0, time.perf_counter() - began)
+    return Given(text, tokens(text), 0)
 
 
 def has_any(wordings: Sequence[str], text: str) -> bool:
@@ -84,7 +86,6 @@ def scores(trials: Sequence[Trial]) -> dict[str, str]:
         "Most tokens added": f"{max(given.tokens for _, given in trials):,}",
         "Mean tokens recalled for a quiet prompt": f"{mean([given.recalled for _, given in of('quiet')] or [0]):,.0f}",
         "Reversals with the outdated side alone": f"{sum(alone)} of {len(alone)}",
-        "Median time": f"{1000 * median(given.seconds for _, given in of(*kinds)):.0f} ms",
     }
 
 
@@ -107,38 +108,28 @@ def last_edits_found(project: Project, history: Json) -> int:
     return right
 
 
-def read(path: Path) -> bytes:
-    return gzip.decompress(path.read_bytes()) if path.suffix == ".gz" else path.read_bytes()
-
-
-def named_files(description: str) -> tuple[Json, list[Json]]:
-    """The history and the questions that the command line names."""
-    parser = argparse.ArgumentParser(description=description, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("history", type=Path)
-    parser.add_argument("questions", type=Path)
-    options = parser.parse_args()
-    return json.loads(read(options.history)), json.loads(read(options.questions))
+def read_history(folder: Path) -> tuple[Json, list[Json]]:
+    history = gzip.decompress((folder / "history.json.gz").read_bytes())
+    return json.loads(history), json.loads((folder / "questions.json").read_bytes())
 
 
 def main() -> None:
-    history, questions = named_files(__doc__)
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("folder", type=Path)
+    history, questions = read_history(parser.parse_args().folder)
     with sandbox() as server:
         project = server.project().with_hub()
         write_logs(history, project.home, project.path)
-        began = time.perf_counter()
         server.command("import", project.path)
-        importing = time.perf_counter() - began
         server.start()
-        began = time.perf_counter()
-        project.search("anything")
-        print(f"Import took {importing:.1f} s, and the first search {time.perf_counter() - began:.1f} s.\n")
-
-        loaded = sorted((mh_load(project) for _ in range(5)), key=lambda given: given.seconds)[2]
+        loaded = mh_load(project)
         prompts = list(enumerate(question["prompt"] for question in questions))
+        hooks = Hooks(server, project)
         runs = {
             "`mh load`": [loaded] * len(prompts),
             "First prompt": [ask(project, "session-start", f"first-{n}", prompt) for n, prompt in prompts],
             "Second prompt": [as_second_prompt(project, f"second-{n}", prompt) for n, prompt in prompts],
+            "First prompt in Claude Code": [in_claude_code(hooks, f"claude-{n}", prompt) for n, prompt in prompts],
         }
         columns = [scores(list(zip(questions, run, strict=True))) for run in runs.values()]
         table(["", *runs], ([name, *(column[name] for column in columns)] for name in columns[0]))

@@ -5,12 +5,18 @@ A history is {"sessions": [{"id", "start", "events"}]}. An event's `kind` is `us
 """
 
 import json
+import re
+import uuid
+import zlib
 from pathlib import Path
+from string import ascii_lowercase
 from typing import Any
 
 type Json = dict[str, Any]
 
 PLAN_APPROVED = "Plan approved — plan mode exited; carry out the plan starting with your next step."
+WORD, REWORDED_ONE_IN = re.compile(r"[a-z]{3,}"), 7
+YEAR = 365 * 24 * 3600
 
 
 def write_logs(history: Json, home: Path, cwd: Path) -> None:
@@ -91,3 +97,21 @@ def _tool_call(event: Json) -> tuple[str, Json, str]:
             return "exit_plan_mode", {"plan": event["text"]}, PLAN_APPROVED
         case _:
             return "grep", {"pattern": "x"}, "(matches)"
+
+
+def repeated(history: Json, times: int, *, reworded: bool) -> Json:
+    """A larger history. Reworded copies share few passages, so nothing is gained by noticing a repeat."""
+
+    def copy(session: Json, number: int) -> Json:
+        def respell(word: re.Match[str]) -> str:
+            is_changed = zlib.crc32(word[0].encode(), number) % REWORDED_ONE_IN == 0
+            return f"{word[0]}z{ascii_lowercase[number % 26]}" if is_changed else word[0]
+
+        def reword(event: Json) -> Json:
+            return event | {key: WORD.sub(respell, event[key]) for key in ("text", "question") if key in event}
+
+        events = list(map(reword, session["events"])) if reworded and number else session["events"]
+        name = str(uuid.uuid5(uuid.NAMESPACE_OID, f"{number} {session['id']}")) if number else session["id"]
+        return {"id": name, "start": session["start"] - number * YEAR, "events": events}
+
+    return {"sessions": [copy(session, number) for number in range(times) for session in history["sessions"]]}

@@ -86,5 +86,5 @@ def memory(server: Server, seed: int) -> None:
         stage.project.tool("mh_status", stage.session)
         server.request("GET", f"/sessions/{stage.session}/checkpoints/")
         if number + 1 in (200, 1000, 2000):
-            rows.append([f"{5 * (number + 1):,}", resident(server)])
+            rows.append([f"{5 * (number + 1):,}", f"{resident(server):.0f} MB"])
     table(["Requests, over 50 workspaces", "Resident"], rows)

@@ -1,4 +1,4 @@
-"""Times memorydash beside the `mh` command, and prints the tables of docs/performance.md."""
+"""Times memorydash beside the `mh` command. docs/performance.md has the method."""
 
 import argparse
 import compileall
@@ -9,7 +9,9 @@ import memoryhub
 
 import memorydash
 from benchmarks.calls import calls, growth, log_size
+from benchmarks.history import read_history
 from benchmarks.pages import memory, pages
+from benchmarks.real_text import real_text
 from benchmarks.sandbox import sandbox
 from benchmarks.starting import cold_start, commands, crowd
 
@@ -18,15 +20,21 @@ PARTS = {part.__name__: part for part in (calls, log_size, pages, cold_start, co
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("parts", nargs="*", help=f"any of: {', '.join(PARTS)} (default: all)")
+    parser.add_argument("parts", nargs="*", help=f"any of: real_text, {', '.join(PARTS)} (default: all)")
     parser.add_argument("--seed", type=int, default=random.randrange(10**6), help="default: a new one each run")
+    parser.add_argument("--history", type=Path, help="a folder as for benchmarks.history, which real_text needs")
     options = parser.parse_args()
     for package in (memoryhub, memorydash):
         compileall.compile_dir(Path(package.__file__).parent, quiet=1)
     print(f"Seed {options.seed}\n")
-    for part in [PARTS[name] for name in options.parts or PARTS]:
-        with sandbox() as server:
-            part(server.start(), options.seed)
+    for name in options.parts or ["real_text", *PARTS]:
+        if name != "real_text":
+            with sandbox() as server:
+                PARTS[name](server.start(), options.seed)
+        elif options.history:
+            real_text(*read_history(options.history), options.seed)
+        else:
+            print("real_text is left out, since no --history was named.\n")
 
 
 if __name__ == "__main__":

@@ -59,8 +59,9 @@ def milliseconds(action: Callable[[], object]) -> float:
     return (time.perf_counter() - began) * 1000
 
 
-def resident(server: Server) -> str:
-    return f"{psutil.Process(server.address['pid']).memory_info().rss / 1e6:.0f} MB"
+def resident(server: Server) -> float:
+    """In megabytes."""
+    return psutil.Process(server.address["pid"]).memory_info().rss / 1e6
 
 
 def table(heading: Iterable[str], rows: Iterable[Iterable[object]]) -> None:
