@@ -17,10 +17,14 @@ from memorydash.web import (
     sync,
     tab,
 )
+from memorydash.web.routes import frame, overview, session, sharing
+from memorydash.web.routes import home as home_routes
 
+AREAS = (sharing, home_routes, frame, session, overview)
 register_converter(tab.AddressConverter, "tab")
 
 TAB = [
+    *(route for area in AREAS for route in area.TAB),
     path("", maps.page, name="tab"),
     path("map/", maps.fragment, name="map"),
     path("pulse/", header.pulse, name="pulse"),
@@ -60,6 +64,7 @@ TAB = [
 ]
 
 urlpatterns = [
+    *(route for area in AREAS for route in area.ROOT),
     path("", home.page, name="home"),
     path("sign-in/", sign_in.redeem, name="sign-in"),
     path("health/", home.health, name="health"),
