@@ -1,0 +1,95 @@
+"""Replaces a hub's damaged git data, and keeps the old aside. The hub's files are the truth.
+
+`.git` itself stays in place, so its hooks, our lock, the ledger and the pauses hold at every instant."""
+
+import os
+import shutil
+from dataclasses import dataclass
+from datetime import datetime
+from pathlib import Path
+
+import filelock
+from django.utils.translation import gettext as _
+
+from memorydash.errors import Refusal
+from memorydash.files import flush
+from memorydash.hub.discovery import git_folder
+from memorydash.hub.journal import journal_file, read_journal
+from memorydash.hub.lock import hub_lock, private_folder
+from memorydash.hub.rebuilding import head_of, rebuild
+from memorydash.hub.salvage import refs_in, salvaged
+from memorydash.hub.swap import Swap
+
+# Git refuses a folder without HEAD, which therefore leaves first and arrives last.
+REBUILT = ("HEAD", "objects", "refs", "logs", "index", "config")
+OBSOLETE = ("packed-refs", "reftable", "sharedindex.*", "FETCH_HEAD", "ORIG_HEAD", "*.lock")
+
+
+@dataclass(frozen=True)
+class Repaired:
+    kept_history: bool
+    set_aside: Path
+
+
+def repair(hub: Path, timeout: float) -> Repaired:
+    """If this is cut short, doing it again finishes it."""
+    data = git_folder(hub)
+    if (hub / ".git").is_file() and not (data / "objects").is_dir():
+        raise Refusal(_("%s names no repository of the hub's own. Remove it, then repair again.") % (hub / ".git"), 409)
+    data.mkdir(exist_ok=True)
+    try:
+        with hub_lock(hub, timeout):
+            return _repair(hub, data)
+    except filelock.Timeout:
+        raise Refusal(_("Another save is still writing to this hub. Try again."), 503) from None
+
+
+def damaged_copies(hub: Path) -> list[Path]:
+    """What repairs have set aside, oldest first."""
+    return sorted(private_folder(hub).glob("damaged/*"))
+
+
+def _repair(hub: Path, data: Path) -> Repaired:
+    building, ready = private_folder(hub) / "rebuilding", private_folder(hub) / "rebuilt"
+    if (ready / "HEAD").exists() and not (data / "HEAD").exists() and damaged_copies(hub):
+        return _exchange(data, ready, Repaired(kept_history=False, set_aside=damaged_copies(hub)[-1]))
+    for folder in (building, ready):
+        shutil.rmtree(folder, ignore_errors=True)
+    try:
+        git, refs = salvaged(hub, data, building), refs_in(hub, data)
+        head = head_of(git, data, refs)
+        _settle_journal(hub, refs.get(head))
+        kept_history = rebuild(git, data, refs, head)
+        for path in building.rglob("*"):
+            flush(path)
+        aside = private_folder(hub) / "damaged" / datetime.now().strftime("%Y-%m-%d_%H%M%S_%f")
+        aside.mkdir(mode=0o700, parents=True)
+        building.rename(ready)
+    finally:
+        shutil.rmtree(building, ignore_errors=True)
+    return _exchange(data, ready, Repaired(kept_history, aside))
+
+
+def _settle_journal(hub: Path, tip: str | None) -> None:
+    """A killed write that cannot be finished without git's old data is undone. The next writer finishes any other."""
+    if not journal_file(hub).exists() or not (journal := read_journal(hub)):
+        return
+    swap = Swap(hub)
+    if swap.is_partial or (journal.move and journal.move.new != tip):
+        swap.undo(journal.steps, journal.new_folders)
+    elif not journal.move:
+        return
+    journal_file(hub).unlink()
+    swap.close()
+
+
+def _exchange(data: Path, ready: Path, repaired: Repaired) -> Repaired:
+    waiting = [name for name in REBUILT if (ready / name).exists()]
+    for path in [path for pattern in (*waiting, *OBSOLETE) for path in data.glob(pattern)]:
+        if os.path.lexists(path):
+            path.rename(repaired.set_aside / path.name)
+    for name in reversed(waiting):
+        (ready / name).rename(data / name)
+    flush(data)
+    shutil.rmtree(ready)
+    return repaired
