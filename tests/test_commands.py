@@ -6,7 +6,6 @@ import stat
 from urllib.parse import urlsplit
 
 import psutil
-import pytest
 
 from memorydash.server.run import USUAL_PORT, _listen
 from tests.support.server import is_gone
@@ -84,13 +83,3 @@ def test_doctor_names_each_problem_with_its_remedy_and_then_passes(stopped_serve
     assert not (server.state / "server.json").exists()
     (server.home / "memorydash-plugin/index.mjs").write_text("old")
     assert "out of date" in server.attempt("doctor").stdout
-
-
-@pytest.mark.parametrize("command", ["serve", "connect", "doctor"])
-def test_a_damaged_database_is_named(stopped_server, command):
-    stopped_server.state.mkdir(mode=0o700)
-    (stopped_server.state / "memorydash.sqlite3").write_bytes(b"junk" * 999)
-    done = stopped_server.attempt(command)
-    assert done.returncode == 1
-    assert "not a database" in done.stdout + done.stderr
-    assert "Traceback" not in done.stderr

@@ -13,7 +13,6 @@ from django.utils.translation import gettext as _
 from memorydash.errors import Refusal
 from memorydash.programs import SERVE
 from memorydash.server.address import PATIENCE, Address, build_on_disk, find_server, is_running, read_address
-from memorydash.server.state import prepare_state
 
 
 def stop_running() -> bool:
@@ -52,7 +51,7 @@ def lasting_server() -> Address:
     """The running server, or one started as the plugin would, which outlives this process."""
     if found := find_server():
         return found[0]
-    prepare_state()
+    settings.STATE_DIR.mkdir(mode=0o700, parents=True, exist_ok=True)
     log = settings.STATE_DIR / "server.log"
     log.touch(mode=0o600)
     with log.open("a") as errors:

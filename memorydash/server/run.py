@@ -5,6 +5,7 @@ import gc
 import os
 import signal
 import socket
+import sqlite3
 import sys
 import threading
 from collections.abc import Callable
@@ -15,6 +16,8 @@ from typing import Any
 import filelock
 from django.conf import settings
 from django.core.handlers.wsgi import WSGIHandler
+from django.db import connection
+from django.http import HttpRequest, HttpResponse, HttpResponseBase, JsonResponse
 from waitress.server import create_server
 
 from memorydash.errors import Refusal
@@ -24,13 +27,28 @@ from memorydash.programs import PYTHON
 from memorydash.server.access import links
 from memorydash.server.address import Address, address_file, build_on_disk, server_lock, write_address
 from memorydash.server.control import stop_other_build
+from memorydash.server.database import is_damaged
 from memorydash.server.housekeeping import keep_house
 from memorydash.server.process import this_server
-from memorydash.server.state import secret_key
+from memorydash.server.state import restart_to_rebuild, secret_key
 from memorydash.server.workers import Workers
 
 USUAL_PORT = 8765
 M_ARENA_MAX = -8
+
+
+class Application(WSGIHandler):
+    def get_response(self, request: HttpRequest) -> HttpResponseBase:
+        """Looks at the database after any error from it, whichever part of the request met or swallowed that."""
+        response = super().get_response(request)
+        with suppress(sqlite3.Error):  # such as a lock, which the response has reported
+            if connection.errors_occurred and is_damaged():
+                message = str(restart_to_rebuild())
+                if response.status_code >= 500 and "Authorization" in request.headers:
+                    return JsonResponse({"error": message}, status=503)
+                if response.status_code >= 500:
+                    return HttpResponse(message, "text/plain; charset=utf-8", status=503, headers={"Refresh": "3"})
+        return response
 
 
 def serve(port: int | None, *, idle_exit: float | None, ready: Callable[[str], None]) -> None:
@@ -55,7 +73,7 @@ def serve(port: int | None, *, idle_exit: float | None, ready: Callable[[str], N
         "asyncore_use_poll": True,
     }
     # With waitress's own threads, 4 make a session's start wait for saves, and 40 take the server past 150 MB.
-    server = create_server(WSGIHandler(), sockets=[listener], _dispatcher=workers, **options)  # type: ignore[arg-type]
+    server = create_server(Application(), sockets=[listener], _dispatcher=workers, **options)  # type: ignore[arg-type]
     _tune_process()
     _end_on_signal()
     threading.Thread(target=server.run, name="waitress", daemon=True).start()

@@ -8,10 +8,15 @@ from contextlib import closing
 import django
 from django.conf import settings
 from django.core.management import call_command
-from django.db import connection
+from django.utils.translation import gettext as _
 from filelock import FileLock
 
+from memorydash.errors import Refusal
 from memorydash.files import write_atomically
+from memorydash.server import database
+from memorydash.server.control import stop_running
+from memorydash.server.process import this_server
+from memorydash.workspaces.spare import keep_spare, spare_file
 
 
 def prepare_state() -> None:
@@ -21,14 +26,26 @@ def prepare_state() -> None:
         folder.chmod(0o700)
     migrations = sorted(path.name for path in (settings.PACKAGE_DIR / "migrations").glob("0*.py"))
     schema = zlib.crc32(f"{django.__version__} {migrations}".encode()) >> 1
-    # Asking Django whether anything is left to migrate would add a fifth to start-up.
-    with (
-        FileLock(folder / "migrate.lock"),
-        closing(sqlite3.connect(connection.settings_dict["NAME"])) as db,
-    ):
-        if db.execute("PRAGMA user_version").fetchone()[0] != schema:
-            call_command("migrate", verbosity=0, skip_checks=True)
-            db.execute(f"PRAGMA user_version={schema}")
+    with FileLock(folder / "migrate.lock"):
+        if database.is_damaged():
+            if this_server.address.url:
+                raise restart_to_rebuild()
+            stop_running()  # it would go on writing to the file that is set aside
+            database.set_aside()
+        with closing(sqlite3.connect(database.database_file())) as db:
+            # Asking Django whether anything is left to migrate would add a fifth to start-up.
+            if db.execute("PRAGMA user_version").fetchone()[0] != schema:
+                call_command("migrate", verbosity=0, skip_checks=True)
+                db.execute(f"PRAGMA user_version={schema}")
+        database.recover()
+        if not spare_file().exists():
+            keep_spare()
+
+
+def restart_to_rebuild() -> Refusal:
+    """For a server that finds its database damaged. Only a new process is rid of every thread's connection."""
+    this_server.end(restart=True)
+    return Refusal(_("memorydash's database is damaged, and is being rebuilt. Try again in a few seconds."), 503)
 
 
 def secret_key() -> str:

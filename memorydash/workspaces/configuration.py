@@ -1,6 +1,7 @@
 """The settings in force. They are cached, and every change, from any process, applies at once."""
 
 import copy
+from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
 from pathlib import Path
@@ -12,7 +13,8 @@ from django.db.models.signals import post_delete, post_save
 from django.dispatch import receiver
 
 from memorydash.files import Stamp, stamp
-from memorydash.models import OVERRIDABLE, Configuration, MutedPassage, Origin, Pause, Workspace
+from memorydash.models import OVERRIDABLE, Configuration, Connection, MutedPassage, Origin, Pause, Workspace
+from memorydash.workspaces.spare import keep_spare
 
 
 @dataclass(frozen=True, eq=False)
@@ -69,9 +71,13 @@ def _marker() -> str:
 @receiver([post_save, post_delete], sender=Configuration)
 @receiver([post_save, post_delete], sender=Origin)
 @receiver([post_save, post_delete], sender=MutedPassage)
-def _announce(**_rest: Any) -> None:
+@receiver([post_save, post_delete], sender=Connection)
+def _announce(*, raw: bool = False, **_rest: Any) -> None:
     def touch() -> None:
         _read.cache_clear()
         Path(_marker()).touch()
+        if not raw:  # as the rows are that come from the spare
+            with suppress(OSError):  # the change itself has been made
+                keep_spare()
 
     transaction.on_commit(touch)
