@@ -53,6 +53,7 @@ def test_an_upgrade_in_place_reaches_the_running_server_and_the_plugin(tmp_path,
             dsh.say("a", "Hello")
         assert "UPGRADED" in model.sent("a")
         eventually(lambda: "UPGRADED" in (shop.home / "memorydash-plugin/index.mjs").read_text())
+        assert server.command("stop") == "Stopped.\n"  # whichever process it is by now
 
 
 def test_another_install_takes_over_from_a_running_one(tmp_path):

@@ -1,4 +1,5 @@
 import argparse
+import os
 import threading
 import webbrowser
 from typing import Any
@@ -31,8 +32,11 @@ class Command(base.Command):
         def ready(link: str) -> None:
             if background:
                 return
-            self.stdout.write(f"memorydash is running. Sign in within five minutes: {link}")
-            self.stdout.flush()
+            try:
+                self.stdout.write(f"memorydash is running. Sign in within five minutes: {link}")
+                self.stdout.flush()
+            except BrokenPipeError:  # whoever read the first link has gone by the time of a restart
+                os.dup2(os.open(os.devnull, os.O_WRONLY), 1)
             if not no_browser:
                 threading.Thread(target=webbrowser.open, args=[link]).start()
 
