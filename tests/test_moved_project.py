@@ -1,7 +1,9 @@
 import shutil
 
+import pytest
+
 from memorydash.models import Workspace
-from tests.support.project import Project, pairs
+from tests.support.project import Project, pairs, run
 from tests.support.records import command
 
 
@@ -53,3 +55,71 @@ def test_a_damaged_list_of_folders_stops_no_save(project):
     store.log().chat(1)
 
     assert store.save()["saved"]
+
+
+def as_saved_by_the_first_release(project):
+    project.log("saved").chat(1)
+    project.save("saved")
+    project.log("unsaved").chat(2)
+    (project.hub / ".git/memorydash/folders.json").unlink()
+
+
+def test_a_hub_with_no_list_of_folders_is_recognised_by_its_ledger(project):
+    as_saved_by_the_first_release(project)
+    store = moved(project, "store")
+
+    assert "Saved: 1. Already saved: 1." in command("import", store.path)
+    assert Workspace.objects.get().path == str(store.path)
+
+
+def test_a_clone_of_the_hub_is_not_taken_for_the_moved_project(project, new_project):
+    as_saved_by_the_first_release(project)
+    clone = new_project("clone", hub=False)
+    run("git", "clone", "-q", project.hub, clone.hub)
+    moved(project, "unplugged")
+    clone.start()
+
+    assert Workspace.objects.count() == 2
+
+
+def test_home_offers_the_folder_to_which_a_project_was_renamed(project, person, monkeypatch):
+    monkeypatch.setattr("memorydash.checks.PARTS", ("hubs",))
+    project.start()
+    store = moved(project, "store")
+
+    assert f'name="path" value="{store.path}"' in person.get("/health/").text
+
+
+def test_saying_where_it_is_joins_the_two_rows_that_it_had(project, person, configure):
+    as_saved_by_the_first_release(project)
+    configure(project, record_work=False)
+    old = Workspace.objects.get()
+    store = moved(project, "store")
+    configure(store, notes_budget=99)
+    store.start("since")
+
+    person.post(f"/workspaces/{old.pk}/locate/", {"path": str(store.path)})
+
+    record = Workspace.objects.get()
+    assert (record.path, record.record_work, record.notes_budget) == (str(store.path), False, 99)
+    assert record.sessions.count() == 2
+    assert "Saved: 1. Already saved: 1." in command("import", store.path)
+
+
+@pytest.mark.parametrize(("path", "advice"), [("store", "whole path"), ("/no/such/folder", "no folder")])
+def test_a_wrong_new_path_changes_nothing(project, person, path, advice):
+    project.start()
+    moved(project, "store")
+
+    assert advice in person.post(f"/workspaces/{Workspace.objects.get().pk}/locate/", {"path": path}).text
+    assert Workspace.objects.get().path == str(project.path)
+
+
+def test_the_copy_of_a_pause_moves_too(project, set_paused):
+    project.start()
+    set_paused(project, True)
+    store = moved(project, "store")
+    store.start()
+    (store.hub / ".git/memorydash/pauses.json").unlink()
+
+    assert "paused" in store.refused("/tools/mh_list")

@@ -1,31 +1,36 @@
 """Recognises a moved project by its hub, which keeps a list of the folders that it has been in."""
 
 import os
+from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
 
-from django.db import DatabaseError
+from django.db import DatabaseError, transaction
 
 from memorydash import models
 from memorydash.errors import Refusal
 from memorydash.files import write_atomically
 from memorydash.formats import Versioned
 from memorydash.hub.discovery import HUB_DIR
+from memorydash.hub.ledger import ledger_keys
+from memorydash.hub.naming import session_key
 
 PATH_FIELDS = ("path", "hub_path", "notes_folder", "agreed_hub")
+SESSIONS_COMPARED = 20
 
 
 class Folders(Versioned):
     folders: list[str] = []  # oldest first
 
 
-def note_folder(root: Path) -> None:
+def note_folder(root: Path, *former: str) -> None:
     """Without the list only a later move goes unnoticed, so nothing fails for its sake."""
     with suppress(OSError, Refusal):
         known = _read(root)
-        if known[-1:] != [str(root)]:
+        if former or known[-1:] != [str(root)]:
+            folders = list(dict.fromkeys([*_gone([*known, *former]), str(root)]))
             _file(root).parent.mkdir(exist_ok=True)
-            write_atomically(_file(root), Folders(folders=[*_gone(known), str(root)]).as_bytes(), mode=0o600)
+            write_atomically(_file(root), Folders(folders=folders).as_bytes(), mode=0o600)
 
 
 def former_folders(root: Path) -> list[str]:
@@ -37,16 +42,66 @@ def former_folders(root: Path) -> list[str]:
 
 def follow_move(root: Path, records: dict[str, models.Workspace]) -> bool:
     """Points the records of the project's former folder at this one. False if there are none."""
-    if not (former := next((folder for folder in former_folders(root) if folder in records), None)):
-        return False
     with suppress(DatabaseError):
+        former = [folder for folder in former_folders(root) if folder in records]
+        if not former and (root / HUB_DIR).is_dir() and not _file(root).exists():
+            former = [folder for folder in _gone(list(records)) if _has_saved_from(root, folder)]
+        if former:
+            move_records(former[0], root)
+            return True
+    return False
+
+
+def move_records(former: str, root: Path) -> None:
+    """Where the new folder has a record already, the two become one."""
+
+    def moved(path: str) -> str:
+        return str(root / Path(path).relative_to(former)) if Path(path).is_relative_to(former) else path
+
+    with transaction.atomic():
         for record in models.Workspace.objects.filter(path__startswith=former).order_by("path"):
-            if Path(record.path).is_relative_to(former):
+            if moved(record.path) != record.path:
                 for name in PATH_FIELDS:
-                    if (path := Path(getattr(record, name))).is_relative_to(former):
-                        setattr(record, name, str(root / path.relative_to(former)))
+                    setattr(record, name, moved(getattr(record, name)))
+                if twin := models.Workspace.objects.filter(path=record.path).first():
+                    _absorb(record, twin)
                 record.save()
-    return True
+        for pause in models.Pause.objects.filter(path__startswith=former):
+            pause.path = moved(pause.path)
+            pause.save()
+        sessions = models.Session.objects
+        for hub in set(sessions.filter(hub__startswith=former).values_list("hub", flat=True)):
+            sessions.filter(hub=hub).update(hub=moved(hub))
+    note_folder(root, former)
+
+
+def likely_new_folder(former: str, others: Iterable[str]) -> str:
+    """Among the other workspaces and the folders beside the old one. It may be a copy, so a person confirms it."""
+    beside = (hub.parent for hub in Path(former).parent.glob(f"*/{HUB_DIR}"))
+    for root in (*map(Path, others), *sorted(beside)):
+        if former in former_folders(root) or _has_saved_from(root, former):
+            return str(root)
+    return ""
+
+
+def _has_saved_from(root: Path, folder: str) -> bool:
+    """For a hub that 0.1.0 wrote, which has no list. Its ledger tells, and unlike its files is in no clone."""
+    saved = models.Session.objects.filter(workspace__path=folder).exclude(saved=None).order_by("-active")
+    keys = {session_key(*session) for session in saved.values_list("id", "harness")[:SESSIONS_COMPARED]}
+    return bool(keys) and not keys.isdisjoint(ledger_keys(root / HUB_DIR))
+
+
+def _absorb(record: models.Workspace, twin: models.Workspace) -> None:
+    """What was set since the move wins."""
+    for name in (*PATH_FIELDS, *models.OVERRIDABLE):
+        if (value := getattr(twin, name)) not in (None, ""):
+            setattr(record, name, value)
+    twin.sessions.update(workspace=record)
+    muted = models.MutedPassage.objects
+    muted.filter(workspace=twin).exclude(passage__in=muted.filter(workspace=record).values("passage")).update(
+        workspace=record
+    )
+    twin.delete()
 
 
 def _gone(folders: list[str]) -> list[str]:

@@ -16,6 +16,7 @@ from memorydash.errors import NotFound, Refusal
 from memorydash.harnesses.registry import Home
 from memorydash.hub.discovery import HUB_DIR
 from memorydash.workspaces.homes import known_homes
+from memorydash.workspaces.moves import move_records
 from memorydash.workspaces.session import Session
 from memorydash.workspaces.workspace import Workspace, find_workspace
 
@@ -63,11 +64,25 @@ def forget_if_unused(session: Session) -> None:
 
 
 def add_workspace(path: str) -> models.Workspace:
+    return find_workspace(_typed_path(path), Home.of()).stored_record()
+
+
+def relocate(workspace_id: int, path: str) -> None:
+    """For a moved project, when a person says where it is now."""
+    record, folder = record_by_id(workspace_id), _typed_path(path)
+    if os.path.isdir(record.path):
+        raise Refusal(_("%s is still there. Reload the page.") % record.path, 409)
+    if not os.path.isdir(folder):
+        raise NotFound(_("There is no folder %s. Check the path.") % folder)
+    move_records(record.path, Path(os.path.realpath(folder)))
+
+
+def _typed_path(text: str) -> str:
     # File managers and shells put quotes around a copied path.
-    path = os.path.expanduser(path.strip().strip("\"'"))
+    path = os.path.expanduser(text.strip().strip("\"'"))
     if not os.path.isabs(path) or "\0" in path:
         raise Refusal(_("Give the whole path, starting with / or ~."))
-    return find_workspace(path, Home.of()).stored_record()
+    return path
 
 
 def project_at(folder: str) -> models.Workspace | None:
@@ -77,10 +92,18 @@ def project_at(folder: str) -> models.Workspace | None:
     return workspace.stored_record() if is_project and workspace.root != Path.home().resolve() else None
 
 
-def workspace_by_id(workspace_id: int) -> Workspace:
-    """As its latest session saw it."""
+def record_by_id(workspace_id: int) -> models.Workspace:
     if not (record := models.Workspace.objects.filter(pk=workspace_id).first()):
         raise NotFound(_("There is no such workspace."))
+    return record
+
+
+def workspace_by_id(workspace_id: int) -> Workspace:
+    return workspace_of(record_by_id(workspace_id))
+
+
+def workspace_of(record: models.Workspace) -> Workspace:
+    """As its latest session saw it."""
     if latest := record.sessions.order_by("-active").first():
         return find_workspace(record.path, Home.of(latest.harness, latest.home), latest.hub)
     return find_workspace(record.path, known_homes()[0])
