@@ -61,3 +61,38 @@ def test_two_workspaces_with_one_hub_and_other_options_do_not_fight_over_the_map
         project.start(project.path.name)
         assert "<iframe" in person.get(f"/sessions/{project.path.name}/map/").text
     assert "Resume" in person.get("/sessions/one/map/?auto").text
+
+
+@pytest.mark.parametrize(
+    "change", [{"hub_path": "/no/such/hub"}, {"hub_path": "."}, {"notes_folder": "no/such"}, {"path": "/no/such"}]
+)
+def test_a_path_that_leads_nowhere_is_refused(person, project, change):
+    response = person.post("/admin/memorydash/workspace/add/", {"path": str(project.path)} | change)
+    assert list(response.context["adminform"].form.errors) == list(change)
+    assert not Workspace.objects.exists()
+
+
+def test_a_hub_path_may_be_relative(person, new_project):
+    values = {"path": str(new_project("other", hub=False).path), "hub_path": f"../{new_project().path.name}/.memoryhub"}
+    assert person.post("/admin/memorydash/workspace/add/", values).status_code == 302
+
+
+def test_a_hub_that_has_gone_since_stops_no_other_change(person, project, configure):
+    configure(project, hub_path="/unplugged/.memoryhub")
+    values = {"path": str(project.path), "hub_path": "/unplugged/.memoryhub", "notes_budget": 5}
+    person.post(f"/admin/memorydash/workspace/{Workspace.objects.get().pk}/change/", values)
+    assert Workspace.objects.get().notes_budget == 5
+
+
+def test_an_inherited_setting_shows_the_value_that_applies(person, configure):
+    configure(checkpoint_budget=7000, mask_secrets=False)
+    page = person.get("/admin/memorydash/workspace/add/")
+    shown = page.context["adminform"].form
+    for name, value in {"checkpoint_budget": "7,000", "mask_secrets": "off", "recall_scope": "The whole hub"}.items():
+        assert f"As for all workspaces: {value}" in str(shown[name])
+    assert "Unknown" not in page.text
+
+
+def test_the_way_back_is_named_home(person):
+    page = person.get("/admin/").text
+    assert ('<a href="/">← Back to Home</a>' in page, "View site" in page) == (True, False)
