@@ -1,4 +1,6 @@
-"""The doctor's examinations, as Django system checks. Each problem comes with its remedy."""
+"""The doctor's examinations, as Django system checks. Each problem comes with its remedy.
+
+A finding's `obj` is the workspace or harness home that it is about, and its `id` names Home's button for it."""
 
 import re
 import shutil
@@ -18,20 +20,25 @@ from memorydash import models
 from memorydash.errors import FolderGone, Refusal, storage_errors_as_refusals
 from memorydash.giving.notes import notes_part
 from memorydash.harnesses.registry import Home
+from memorydash.hub.repair import damaged_copies
+from memorydash.saving.repairing import hub_trouble
 from memorydash.server.connections import connected_homes, current_offer, installed_homes, rivals_of
 from memorydash.server.control import a_server
 from memorydash.server.state import prepare_state
-from memorydash.workspaces.workspace import find_workspace
+from memorydash.workspaces.records import workspace_of
+from memorydash.workspaces.set_aside import damaged_databases
+from memorydash.workspaces.workspace import Workspace
 
 type Findings = Iterator[CheckMessage]
 
 OLDEST_GIT, OLDEST_GIT_FOR_SYNC = (2, 32), (2, 38)
+PARTS = ("machine", "harness", "hubs", "hook")
 # A registry of their own: they are about this machine, not the project that `manage.py check` examines.
 registry = CheckRegistry()
 
 
 def examine() -> list[CheckMessage]:
-    return [finding for tag in ("machine", "harness", "hubs", "hook") for finding in registry.run_checks(tags=[tag])]
+    return [finding for tag in PARTS for finding in registry.run_checks(tags=[tag])]
 
 
 def examination(tag: str) -> Callable[[Callable[[], Findings]], None]:
@@ -74,6 +81,12 @@ def _machine() -> Findings:
         yield Error(_("Other users could read %s.") % folder, _("It is now private again (chmod 700)."))
     prepare_state()
     yield Info(_("The state folder is %s.") % folder)
+    for copy in damaged_databases():
+        message = _(
+            "memorydash's database was damaged and has been rebuilt. Hubs, notes and pauses are not affected, "
+            "but the lists of sessions and of what they were given may have gaps. The damaged one is in %s."
+        )
+        yield Warning(message % copy, _("Look over Settings, then delete the copy."), id="database-copy")
 
 
 @examination("harness")
@@ -85,7 +98,8 @@ def _harness() -> Findings:
     for home in (home for home in installed if home not in connected):
         message = _("%(name)s at %(home)s is not connected.") % {"name": home.harness.label, "home": home}
         # Beside one that is connected, it may well be by choice.
-        yield Info(message) if connected else Error(message, _("Run `memorydash connect %s`.") % home.harness.name)
+        remedy = _("Run `memorydash connect %s`.") % home.harness.name
+        yield Info(message) if connected else Error(message, remedy, home, id="connect")
     for home in connected:
         try:
             yield from _connection(home)
@@ -98,7 +112,7 @@ def _connection(home: Home) -> Findings:
         yield Info(_("%(name)s at %(home)s is connected.") % {"name": home.harness.label, "home": home})
     else:
         remedy = _("Run `memorydash connect %s`.") % home.harness.name
-        yield Error(_("The plugin in %s is out of date or damaged.") % home, remedy)
+        yield Error(_("The plugin in %s is out of date or damaged.") % home, remedy, home, id="connect")
     yield from (Warning(*problem) for problem in home.harness.problems(home.path))
     yield from (Error(rival.warning, rival.removal) for rival in rivals_of(home))
 
@@ -107,26 +121,44 @@ def _connection(home: Home) -> Findings:
 def _hubs() -> Findings:
     for record in models.Workspace.objects.order_by("path"):
         try:
-            yield from _workspace(record)
+            with storage_errors_as_refusals():
+                yield from _workspace(record)
         except FolderGone as refusal:
-            yield Warning(str(refusal), _("If it is gone for good, delete the workspace in Settings."))
+            remedy = _("If it was moved, say where to on the home page, or just work there. If not, remove it.")
+            yield Warning(str(refusal), remedy, record, id="locate")
         except Refusal as refusal:
-            yield Error(f"{record}: {refusal}", _("Mend that, then check again."))
+            yield Error(str(refusal), _("Mend that, then check again."), record)
 
 
 def _workspace(record: models.Workspace) -> Findings:
-    workspace, in_tab = find_workspace(record.path, Home.of()), _("Open the workspace's page to mend it.")
-    for notice in notes_part(workspace).notices:
-        yield Warning(f"{record}: {notice}", in_tab)
-    if not workspace.hub and not workspace.hub_problem:
+    workspace, in_tab = workspace_of(record), _("Open the workspace's page to mend it.")
+    workspace.note_folder()
+    yield from (Warning(notice, in_tab, record, id="notes") for notice in notes_part(workspace).notices)
+    if trouble := hub_trouble(workspace):
+        remedy = _("Repair rebuilds it from the files, and keeps the damaged data aside.")
+        if trouble.is_removed:
+            remedy = _("Put it back if you have a copy. Otherwise Repair makes a new, empty one.")
+        yield Error(trouble.message, remedy, record, id="repair")
+    elif workspace.hub_problem:
+        yield Error(workspace.hub_problem, _("Mend that, then check again."), record, id="settings")
+    elif workspace.hub:
+        yield from _readable_hub(workspace, record)
+    else:
         yield Info(_("%s has no hub.") % record)
-        return
-    catalog = workspace.catalog()
-    workspace.git().run("rev-parse", "--git-dir")
-    problems = [*catalog.notices, *([] if catalog.current else [catalog.why_no(None)])]
+    for copy in damaged_copies(workspace.hub) if workspace.hub else ():
+        message = _("A repair kept git's damaged data in %s.") % copy
+        yield Warning(message, _("It may hold deleted text. Delete it once you miss nothing."), record, id="hub-copy")
+
+
+def _readable_hub(workspace: Workspace, record: models.Workspace) -> Findings:
+    catalog, again = workspace.catalog(), _("Mend that, then check again.")
+    problems = [Error(notice, again, record) for notice in catalog.notices]
+    if not catalog.current:
+        problems.append(Error(catalog.why_no(None), _("Open the workspace's page to mend it."), record, id="page"))
     if stuck := record.sessions.filter(state=models.SaveState.PENDING).exclude(detail="").first():
-        problems.append(_("A save is pending. %s") % stuck.detail)
-    yield from (Error(f"{record}: {problem}", in_tab) for problem in problems)
+        message = _("A save is pending. %s") % stuck.detail
+        problems.append(Error(message, _("It is tried again at the next turn."), record, id="retry"))
+    yield from problems
     if not problems:
         yield Info(_("%(hub)s is sound. Sessions: %(count)s.") % {"hub": catalog.hub, "count": catalog.total})
 

@@ -1,54 +1,92 @@
 """The home page: the harness, the workspaces and their recent sessions."""
 
+from contextlib import suppress
+from dataclasses import dataclass
+from typing import Any
+
 from django.core.paginator import Paginator
-from django.db.models import Count, Max
+from django.db.models import OuterRef, Q, Subquery
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.urls import reverse
 from django.views.decorators.http import require_GET, require_http_methods, require_POST
 from django_htmx.http import HttpResponseClientRedirect, HttpResponseClientRefresh, trigger_client_event
 
-from memorydash.checks import examine
+from memorydash.errors import FolderGone, Refusal
 from memorydash.giving.indexing import index_soon
 from memorydash.harnesses.registry import DEFAULT, HARNESSES, Home
-from memorydash.models import Session, Workspace
-from memorydash.saving.import_jobs import jobs, start_import, start_with_history
+from memorydash.hub.naming import session_key
+from memorydash.models import SaveState, Session, Workspace
+from memorydash.saving.import_jobs import Job, jobs, start_import, start_with_history
 from memorydash.saving.titles import refresh_from_hub
 from memorydash.server import connections
 from memorydash.web.middleware import Request
 from memorydash.workspaces.past import past_projects
 from memorydash.workspaces.pausing import is_paused
-from memorydash.workspaces.records import add_workspace, workspace_by_id
+from memorydash.workspaces.records import add_workspace, workspace_by_id, workspace_of
+from memorydash.workspaces.workspace import find_workspace
 
 WORKSPACES, SESSIONS, PAST_PROJECTS = 10, 15, 6
 
 
+@dataclass(frozen=True)
+class WorkspaceRow:
+    record: Workspace
+    paused: bool
+    saved: int | None  # how many sessions its hub has; None without a hub
+    job: Job | None
+
+
 @require_GET
 def page(request: Request) -> HttpResponse:
-    projects = Workspace.objects.annotate(count=Count("sessions"), last=Max("sessions__active")).order_by(
-        "-last", "path"
-    )
-    shown = Paginator(projects, WORKSPACES).get_page(request.GET.get("workspaces"))
-    recent = Session.objects.select_related("workspace").order_by("-active", "id")
-    sessions = Paginator(recent, SESSIONS).get_page(request.GET.get("page"))
+    if request.htmx:
+        name = "workspaces" if request.htmx.target == "workspaces" else "sessions"
+        return render(
+            request, f"home.html#{name}", _workspaces(request) if name == "workspaces" else _sessions(request)
+        )
     context = {
         "homes": connections.connected_homes(),
         "harness_home": Home.of(),
         "harness_found": Home.of().harness.is_installed(),
         "others_found": [one.label for one in HARNESSES.values() if one is not DEFAULT and one.is_installed()],
-        "workspaces": shown,
-        "paused": [record for record in shown if is_paused(record.path)],
-        "sessions": sessions,
-        "rows": [(record, refresh_from_hub(record)) for record in sessions],
     }
-    return render(request, "home.html#sessions" if request.htmx else "home.html", context)
+    return render(request, "home.html", context | _workspaces(request) | _sessions(request))
 
 
-@require_GET
-def health(request: HttpRequest) -> HttpResponse:
-    findings = examine()
-    context = {"problems": [f for f in findings if f.hint], "sound": [f for f in findings if not f.hint]}
-    return render(request, "home.html#health", context)
+def _workspaces(request: HttpRequest) -> dict[str, Any]:
+    """Those with an import come first, since their sessions may be too old to bring them to this page."""
+    latest = Session.objects.filter(workspace=OuterRef("pk")).order_by("-active").values("active")[:1]
+    records = Workspace.objects.annotate(last=Subquery(latest), imported=Q(pk__in=list(jobs)))
+    shown = Paginator(records.order_by("-imported", "-last", "path"), WORKSPACES).get_page(
+        request.GET.get("workspaces")
+    )
+    rows = [WorkspaceRow(record, is_paused(record.path), _saved_in(record), jobs.get(record.pk)) for record in shown]
+    return {"workspaces": shown, "workspace_rows": rows}
+
+
+def _saved_in(record: Workspace) -> int | None:
+    with suppress(Refusal):
+        return workspace_of(record).catalog().total
+    return None
+
+
+def _sessions(request: HttpRequest) -> dict[str, Any]:
+    recent = Session.objects.select_related("workspace").order_by("-active", "id")
+    shown = Paginator(recent, SESSIONS).get_page(request.GET.get("page"))
+    return {"sessions": shown, "rows": [(record, refresh_from_hub(record), _state_now(record)) for record in shown]}
+
+
+def _state_now(record: Session) -> SaveState:
+    """The record tells how the last save went, and the file or the whole hub may have gone since."""
+    if record.state != SaveState.SAVED:
+        return SaveState(record.state)
+    try:
+        catalog = find_workspace(record.workspace.path, Home.of(record.harness, record.home), record.hub).catalog()
+    except FolderGone:
+        return SaveState.SAVED  # most likely it has moved, with its hub
+    except Refusal:
+        return SaveState.NO_HUB
+    return SaveState.SAVED if catalog.with_key(session_key(record.id, record.harness)) else SaveState.DELETED
 
 
 @require_POST
@@ -73,20 +111,18 @@ def past(request: HttpRequest) -> HttpResponse:
 @require_POST
 def start_memory(request: HttpRequest) -> HttpResponse:
     record = add_workspace(request.POST.get("path", ""))
-    start_with_history(record.pk)
+    start_with_history(record.pk, index_soon)
     return _import_status(request, "started", record.pk, workspace=record)
 
 
 @require_http_methods(["GET", "POST"])
 def import_past(request: HttpRequest, workspace: int) -> HttpResponse:
     if request.method == "POST":
-        start_import(workspace_by_id(workspace))
+        start_import(workspace_by_id(workspace), index_soon)
     return _import_status(request, "import", workspace)
 
 
 def _import_status(request: HttpRequest, partial: str, workspace_id: int, **context: object) -> HttpResponse:
     job = jobs.get(workspace_id)
-    if job and job.report and job.report.saved:
-        index_soon(workspace_by_id(workspace_id))
     response = render(request, f"home.html#{partial}", {"id": workspace_id, "job": job, **context})
     return response if job and job.running else trigger_client_event(response, "imported", {"target": "body"})

@@ -1,0 +1,93 @@
+"""An import that was started on Home."""
+
+import threading
+from contextlib import suppress
+
+import psutil
+import pytest
+
+from memorydash.models import Workspace
+from memorydash.saving import import_jobs
+from memorydash.saving.importing import Report
+from tests.support.project import pairs
+from tests.support.server import eventually
+
+
+@pytest.fixture(autouse=True)
+def no_earlier_jobs():
+    import_jobs.jobs.clear()
+    yield
+    import_jobs.jobs.clear()
+
+
+def start(person, project):
+    number = Workspace.objects.get_or_create(path=str(project.path))[0].pk
+    person.post(f"/workspaces/{number}/import/")
+    return import_jobs.jobs[number]
+
+
+def finish(job):
+    eventually(lambda: not job.running)
+
+
+@pytest.mark.parametrize(("done", "shown"), [(3, 'value="37"'), (8, "Finishing…")])
+def test_a_reload_shows_how_far_it_is(project, person, monkeypatch, done, shown):
+    go_on = threading.Event()
+
+    def stalling(*_arguments, progress, **_options):
+        progress(done, 8)
+        go_on.wait()
+        return Report()
+
+    monkeypatch.setattr(import_jobs, "import_sessions", stalling)
+    job = start(person, project)
+    eventually(lambda: job.total)
+    page = person.get("/").text
+    go_on.set()
+    finish(job)
+    assert shown in page
+
+
+def test_a_reload_shows_the_result_on_the_first_page(project, new_project, person):
+    for number in range(12):
+        new_project(f"busy{number}", hub=False).start(f"s{number}")
+    project.log("old", clock=1_600_000_000).chat(1)
+    finish(start(person, project))
+    assert "Saved: 1." in person.get("/").text
+
+
+def test_the_row_counts_what_the_hub_holds(project, person):
+    project.put("theirs", ("q", "a"))
+    project.log().chat(1)
+    finish(start(person, project))
+    assert "2 saved sessions" in person.get("/").text
+
+
+def test_a_crash_is_reported(project, person, monkeypatch):
+    monkeypatch.setattr(import_jobs, "import_sessions", lambda *_arguments, **_options: 1 / 0)
+    finish(start(person, project))
+    assert "The import failed" in person.get("/").text
+
+
+@pytest.mark.parametrize("sign", [".git/memorydash/swap/3.new", "checkpoints/*/*.md", ".git/index.lock"])
+def test_killing_the_server_during_an_import_leaves_the_hub_whole(server, sign):
+    project, count = server.project().with_hub(), 60
+    for number in range(count):
+        project.log(f"s{number}").chat(number)
+    project.start()
+    process = psutil.Process(server.process.pid)
+    server.press("/workspaces/1/import/")
+    ledger = project.hub / ".git/memorydash/sessions"
+    while not any(project.hub.glob(sign)) and not ledger.exists():  # with no sleep, or the moment would pass
+        assert process.is_running()
+    process.suspend()
+    for child in process.children(recursive=True):
+        with suppress(psutil.NoSuchProcess):
+            child.kill()
+    server.kill()
+
+    project.git("fsck", "--no-dangling")
+    assert "Repair" not in server.start().request("GET", "/health/")[1]
+    server.command("import", project.path)
+    assert [project.turns(f"s{number}") for number in range(count)] == [pairs(number) for number in range(count)]
+    assert project.git("status", "--porcelain") == ""
