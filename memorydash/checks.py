@@ -32,6 +32,7 @@ from memorydash.workspaces.workspace import Workspace
 type Findings = Iterator[CheckMessage]
 
 OLDEST_GIT, OLDEST_GIT_FOR_SYNC = (2, 32), (2, 38)
+FIRST_STEP = "first-step"  # which Home explains by itself
 PARTS = ("machine", "harness", "hubs", "hook")
 # A registry of their own: they are about this machine, not the project that `manage.py check` examines.
 registry = CheckRegistry()
@@ -94,12 +95,12 @@ def _harness() -> Findings:
     connected, installed = connected_homes(), installed_homes()
     if not connected and not installed:
         remedy = _("Install DeepSeek Harness, Claude Code or Codex, then run `memorydash connect`.")
-        yield Warning(_("No harness was found."), remedy)
+        yield Warning(_("No harness was found."), remedy, id=FIRST_STEP)
     for home in (home for home in installed if home not in connected):
         message = _("%(name)s at %(home)s is not connected.") % {"name": home.harness.label, "home": home}
         # Beside one that is connected, it may well be by choice.
         remedy = _("Run `memorydash connect %s`.") % home.harness.name
-        yield Info(message) if connected else Error(message, remedy, home, id="connect")
+        yield Info(message) if connected else Error(message, remedy, id=FIRST_STEP)
     for home in connected:
         try:
             yield from _connection(home)

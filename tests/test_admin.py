@@ -93,6 +93,6 @@ def test_an_inherited_setting_shows_the_value_that_applies(person, configure):
     assert "Unknown" not in page.text
 
 
-def test_the_way_back_is_named_home(person):
+def test_the_way_back_names_the_dashboard(person):
     page = person.get("/admin/").text
-    assert ('<a href="/">← Back to Home</a>' in page, "View site" in page) == (True, False)
+    assert ('<a href="/">← Back to the dashboard</a>' in page, "View site" in page) == (True, False)

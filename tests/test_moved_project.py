@@ -123,3 +123,13 @@ def test_the_copy_of_a_pause_moves_too(project, set_paused):
     (store.hub / ".git/memorydash/pauses.json").unlink()
 
     assert "paused" in store.refused("/tools/mh_list")
+
+
+def test_a_hub_that_is_made_after_the_move_gets_the_sessions_from_before(new_project, person):
+    project = new_project(hub=False)
+    project.log("old").chat(1)
+    project.start()
+    store = moved(project, "store")
+    person.post(f"/workspaces/{Workspace.objects.get().pk}/locate/", {"path": str(store.path)})
+
+    assert "Saved: 1." in command("import", store.with_hub().path)

@@ -11,6 +11,7 @@ from memorydash.files import stamp
 from memorydash.forgetting.forget import preview_forgetting
 from memorydash.hub import damage
 from memorydash.hub.repair import damaged_copies, repair
+from memorydash.hub.writer import Change, writing
 from memorydash.models import Workspace
 from memorydash.sharing.sync import sync
 from memorydash.workspaces.records import workspace_by_id
@@ -267,6 +268,28 @@ def test_a_removed_hub_shows_on_the_row(project, chat, person):
 def test_the_sessions_of_a_removed_hub_are_not_called_saved(project, chat, person):
     shutil.rmtree(project.hub)
     assert "Not saved: there is no hub" in person.get("/").text
+
+
+def test_a_project_whose_hub_was_removed_is_not_offered_as_a_new_one(project, chat, person):
+    shutil.rmtree(project.hub)
+    assert "Start memory" not in person.get("/workspaces/past/").text
+
+
+@pytest.mark.filterwarnings("ignore:.*fork.*:DeprecationWarning")
+def test_a_write_that_was_killed_halfway_is_undone_first(project, chat, person):
+    files = files_of(project.hub)
+
+    def write():
+        with writing(project.hub, 20) as writer:
+            writer.commit("two", [Change(project.hub / name, b"x = 1\n", None) for name in ("a.toml", "b.toml")])
+
+    for step in itertools.count():
+        if not die_at_call(step, write) or (project.hub / "a.toml").exists():
+            break
+    assert not (project.hub / "b.toml").exists()
+    remove_objects(project)
+    press_repair(person)
+    assert (files_of(project.hub), project.git("status", "--porcelain")) == (files, "")
 
 
 def test_repairing_a_removed_hub_imports_nothing_unasked(project, chat, person):

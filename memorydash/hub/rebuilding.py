@@ -39,7 +39,7 @@ def rebuild(git: NewGit, old: Path, refs: dict[str, str], head: str) -> bool:
     is_kept = bool(tips) and base == tips[0]
     tip = base if base and is_kept else _commit_files(git, base)
 
-    kept = {ref: name for ref, name in refs.items() if ref != head and git.is_whole(name)}
+    kept = {ref: name for ref, name in refs.items() if ref != head and git.is_whole(name, trusting=tip)}
     kept |= {head: tip} if head.startswith("refs/") else {}
     git.run("update-ref", "--stdin", stdin=os.fsencode("".join(f"update {r} {n}\n" for r, n in kept.items())))
     (git.folder / "HEAD").write_bytes(os.fsencode(f"ref: {head}\n" if head.startswith("refs/") else f"{head}\n"))

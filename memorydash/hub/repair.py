@@ -2,9 +2,7 @@
 
 `.git` itself stays in place, so its hooks, our lock, the ledger and the pauses hold at every instant."""
 
-import os
 import shutil
-from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
 
@@ -25,14 +23,8 @@ REBUILT = ("HEAD", "objects", "refs", "logs", "index", "config")
 OBSOLETE = ("packed-refs", "reftable", "sharedindex.*", "FETCH_HEAD", "ORIG_HEAD", "*.lock")
 
 
-@dataclass(frozen=True)
-class Repaired:
-    kept_history: bool
-    set_aside: Path
-
-
-def repair(hub: Path, timeout: float) -> Repaired:
-    """If this is cut short, doing it again finishes it."""
+def repair(hub: Path, timeout: float) -> bool:
+    """Returns whether all of the branch's history was kept. If this is cut short, doing it again finishes it."""
     data = git_folder(hub)
     if (hub / ".git").is_file() and not (data / "objects").is_dir():
         raise Refusal(_("%s names no repository of the hub's own. Remove it, then repair again.") % (hub / ".git"), 409)
@@ -49,10 +41,11 @@ def damaged_copies(hub: Path) -> list[Path]:
     return sorted(private_folder(hub).glob("damaged/*"))
 
 
-def _repair(hub: Path, data: Path) -> Repaired:
+def _repair(hub: Path, data: Path) -> bool:
     building, ready = private_folder(hub) / "rebuilding", private_folder(hub) / "rebuilt"
-    if (ready / "HEAD").exists() and not (data / "HEAD").exists() and damaged_copies(hub):
-        return _exchange(data, ready, Repaired(kept_history=False, set_aside=damaged_copies(hub)[-1]))
+    if (ready / "HEAD").exists() and not (data / "HEAD").exists():
+        _exchange(hub, data, ready)
+        return False  # it is no longer known, and this is the safe answer
     for folder in (building, ready):
         shutil.rmtree(folder, ignore_errors=True)
     try:
@@ -62,12 +55,11 @@ def _repair(hub: Path, data: Path) -> Repaired:
         kept_history = rebuild(git, data, refs, head)
         for path in building.rglob("*"):
             flush(path)
-        aside = private_folder(hub) / "damaged" / datetime.now().strftime("%Y-%m-%d_%H%M%S_%f")
-        aside.mkdir(mode=0o700, parents=True)
         building.rename(ready)
     finally:
         shutil.rmtree(building, ignore_errors=True)
-    return _exchange(data, ready, Repaired(kept_history, aside))
+    _exchange(hub, data, ready)
+    return kept_history
 
 
 def _settle_journal(hub: Path, tip: str | None) -> None:
@@ -83,13 +75,13 @@ def _settle_journal(hub: Path, tip: str | None) -> None:
     swap.close()
 
 
-def _exchange(data: Path, ready: Path, repaired: Repaired) -> Repaired:
+def _exchange(hub: Path, data: Path, ready: Path) -> None:
+    aside = private_folder(hub) / "damaged" / datetime.now().strftime("%Y-%m-%d_%H%M%S_%f")
+    aside.mkdir(mode=0o700, parents=True)
     waiting = [name for name in REBUILT if (ready / name).exists()]
     for path in [path for pattern in (*waiting, *OBSOLETE) for path in data.glob(pattern)]:
-        if os.path.lexists(path):
-            path.rename(repaired.set_aside / path.name)
+        path.rename(aside / path.name)
     for name in reversed(waiting):
         (ready / name).rename(data / name)
     flush(data)
     shutil.rmtree(ready)
-    return repaired

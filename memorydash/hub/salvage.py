@@ -28,10 +28,11 @@ class NewGit(Git):
     def start(self, *args: str, **options: Any) -> subprocess.Popen[bytes]:
         return super().start(f"--git-dir={self.folder}", *args, **options)
 
-    def is_whole(self, name: str | None) -> bool:
-        """Whether the object is here with all that it leads to."""
+    def is_whole(self, name: str | None, *, trusting: str = "") -> bool:
+        """Whether the object is here with all that it leads to. What `trusting` leads to is not looked at again."""
+        known = [f"^{trusting}"] if trusting else []
         with suppress(GitError):
-            return bool(name) and not self.run("rev-list", "--quiet", "--objects", f"{name}^{{}}", "--")
+            return bool(name) and not self.run("rev-list", "--quiet", "--objects", f"{name}^{{}}", *known, "--")
         return False
 
 

@@ -24,6 +24,7 @@ from memorydash.models import SaveState
 from memorydash.saving.save import save_turn
 from memorydash.saving.setting_up import create_hub
 from memorydash.workspaces.pauses import copy_into_projects
+from memorydash.workspaces.records import once_saved
 from memorydash.workspaces.session import recorded_session
 from memorydash.workspaces.workspace import Actor, Workspace
 
@@ -41,7 +42,7 @@ def hub_trouble(workspace: Workspace) -> Trouble | None:
         message = _("Git's data in %(hub)s is damaged, so saves may fail (%(cause)s).")
         return Trouble(hub, message % {"hub": hub, "cause": cause}) if (cause := find_damage(hub)) else None
     hub = workspace.root / HUB_DIR
-    if workspace.asked_hub or workspace.record.hub_path or not _once_saved(workspace).exists():
+    if workspace.asked_hub or workspace.record.hub_path or not once_saved(workspace).exists():
         return None
     if not os.path.lexists(hub):
         return Trouble(hub, _("The hub %s was removed, and with it the saved sessions.") % hub, is_removed=True)
@@ -58,7 +59,7 @@ def repair_hub(workspace: Workspace, actor: Actor) -> str:
         if workspace.hub_problem:
             raise Refusal(workspace.hub_problem, 409)
         return _("There is nothing to repair in %s.") % workspace.root
-    timeout, records = workspace.settings.child_timeout, _once_saved(workspace)
+    timeout, records = workspace.settings.child_timeout, once_saved(workspace)
     if trouble.is_removed:
         create_hub(workspace, None)
         _mark_deletions(trouble.hub, timeout, records.filter(state=SaveState.DELETED))
@@ -67,7 +68,7 @@ def repair_hub(workspace: Workspace, actor: Actor) -> str:
             "%s is a new, empty hub. Import past sessions fills it from the harnesses' logs, "
             "which also have what you had deleted or forgotten in the old one."
         )
-    elif repair(trouble.hub, timeout).kept_history:
+    elif repair(trouble.hub, timeout):
         done = _("%s is repaired, with all its files and its history.")
     else:
         _mark_deletions(trouble.hub, timeout, records)
@@ -86,11 +87,6 @@ def retry_pending(workspace: Workspace) -> list[str]:
         except Refusal as refusal:
             causes.append(str(refusal))
     return causes
-
-
-def _once_saved(workspace: Workspace) -> QuerySet[models.Session]:
-    sessions = models.Session.objects.filter(workspace__path=workspace.record.path, hub=workspace.asked_hub)
-    return sessions.exclude(saved=None)
 
 
 def _mark_deletions(hub: Path, timeout: float, records: QuerySet[models.Session]) -> None:

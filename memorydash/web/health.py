@@ -10,7 +10,7 @@ from django.utils.translation import gettext as _
 from django.views.decorators.http import require_GET, require_POST
 from django_htmx.http import HttpResponseClientRefresh
 
-from memorydash.checks import examine
+from memorydash.checks import FIRST_STEP, examine
 from memorydash.errors import Refusal
 from memorydash.hub.repair import damaged_copies
 from memorydash.models import Workspace
@@ -38,7 +38,7 @@ def findings(request: HttpRequest) -> HttpResponse:
     """`shown` names the workspaces whose rows the page has."""
     found, problems = examine(), []
     rows: dict[str, list[Problem]] = {number: [] for number in request.GET.getlist("shown") if number.isdecimal()}
-    for finding in sorted((one for one in found if one.hint), key=lambda one: -one.level):
+    for finding in sorted((one for one in found if one.hint and one.id != FIRST_STEP), key=lambda one: -one.level):
         workspace = finding.obj if isinstance(finding.obj, Workspace) else None
         row = rows.get(str(workspace.pk)) if workspace else None
         problems.append(Problem(finding, workspace, is_on_row=row is not None))

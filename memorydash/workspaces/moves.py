@@ -1,10 +1,12 @@
 """Recognises a moved project by its hub, which keeps a list of the folders that it has been in."""
 
+import hashlib
 import os
 from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
 
+from django.conf import settings
 from django.db import DatabaseError, transaction
 
 from memorydash import models
@@ -29,8 +31,9 @@ def note_folder(root: Path, *former: str) -> None:
         known = _read(root)
         if former or known[-1:] != [str(root)]:
             folders = list(dict.fromkeys([*_gone([*known, *former]), str(root)]))
-            _file(root).parent.mkdir(exist_ok=True)
-            write_atomically(_file(root), Folders(folders=folders).as_bytes(), mode=0o600)
+            path = _file(root) if (root / HUB_DIR).exists() else _file_without_hub(root)
+            path.parent.mkdir(exist_ok=True)
+            write_atomically(path, Folders(folders=folders).as_bytes(), mode=0o600)
 
 
 def former_folders(root: Path) -> list[str]:
@@ -109,8 +112,13 @@ def _gone(folders: list[str]) -> list[str]:
 
 
 def _read(root: Path) -> list[str]:
-    return (Folders.read(_file(root)) or Folders()).folders
+    return (Folders.read(_file(root)) or Folders.read(_file_without_hub(root)) or Folders()).folders
 
 
 def _file(root: Path) -> Path:
     return root / HUB_DIR / ".git/memorydash/folders.json"
+
+
+def _file_without_hub(root: Path) -> Path:
+    """Where a person has said that the project moved, so that a later hub gets the sessions from before."""
+    return Path(settings.STATE_DIR, "moves", f"{hashlib.sha256(bytes(root)).hexdigest()[:24]}.json")

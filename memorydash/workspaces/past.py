@@ -12,6 +12,7 @@ from pathlib import Path
 from memorydash.errors import Refusal
 from memorydash.harnesses.registry import Home
 from memorydash.workspaces.homes import known_homes
+from memorydash.workspaces.records import once_saved
 from memorydash.workspaces.workspace import find_workspace
 
 
@@ -64,4 +65,6 @@ def _root_without_memory(folder: str, home: Home) -> Path | None:
     has_memory = workspace.record.pk and workspace.hub and not workspace.needs_consent
     # A hub in the user's home, or above it, would serve every project.
     is_too_wide = Path.home().resolve().is_relative_to(workspace.root)
-    return None if has_memory or is_too_wide or workspace.paused else workspace.root
+    # Its row offers Repair, which says that an import would bring back what was deleted.
+    lost_its_hub = not workspace.hub and once_saved(workspace).exists()
+    return None if has_memory or lost_its_hub or is_too_wide or workspace.paused else workspace.root

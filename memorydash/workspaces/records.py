@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from django.db import DatabaseError
+from django.db.models import QuerySet
 from django.utils.translation import gettext as _
 
 from memorydash import models
@@ -90,6 +91,11 @@ def project_at(folder: str) -> models.Workspace | None:
     workspace = find_workspace(folder, Home.of())
     is_project = workspace.record.pk or any((workspace.root / mark).exists() for mark in (".git", HUB_DIR))
     return workspace.stored_record() if is_project and workspace.root != Path.home().resolve() else None
+
+
+def once_saved(workspace: Workspace) -> QuerySet[models.Session]:
+    sessions = models.Session.objects.filter(workspace__path=workspace.record.path, hub=workspace.asked_hub)
+    return sessions.exclude(saved=None)
 
 
 def record_by_id(workspace_id: int) -> models.Workspace:
