@@ -13,7 +13,6 @@ from memorydash.hub import damage
 from memorydash.hub.repair import damaged_copies, repair
 from memorydash.hub.writer import Change, writing
 from memorydash.models import Workspace
-from memorydash.sharing.sync import sync
 from memorydash.workspaces.records import workspace_by_id
 from memorydash.workspaces.workspace import Actor
 from tests.support.broken_hubs import DAMAGE, GRAVE, SLIGHT, empty_head_commit, remove_objects
@@ -63,8 +62,9 @@ def press_repair(person):
     return person.get("/").text
 
 
-def press_sync():
-    sync(workspace_by_id(number()))
+def press_sync(person):
+    response = person.post(f"/workspaces/{number()}/sync/run/", headers=HTMX)
+    assert not response.context.get("error")
 
 
 def delete_by_git(project, session_id):
@@ -181,14 +181,14 @@ def test_a_file_that_the_crash_emptied_is_restored_by_the_next_save(project, cha
 
 @pytest.mark.parametrize("kind", ["empty commit", "no objects"])
 def test_deleted_text_is_not_published(project, chat, remote, person, kind):
-    press_sync()
+    press_sync(person)
     project.log("secret").turn("About the walrus", "Yes.")
     project.save("secret")
     shutil.copy(project.file("secret"), f"{project.file('secret')}~")  # an editor's backup
     delete_by_git(project, "secret")
     GRAVE[kind](project)
     press_repair(person)
-    press_sync()
+    press_sync(person)
     assert "walrus" not in run("git", "log", "-p", "--all", cwd=remote)
 
 
@@ -201,7 +201,7 @@ def test_a_sync_brings_back_no_deleted_file_but_still_a_teammates_new_one(
     project.git("commit", "-qm", "theirs")
     project.log("second").chat(5)
     project.save("second")
-    press_sync()
+    press_sync(person)
     run("git", "clone", "-q", remote, clone := tmp_path / "clone")
     new = old.with_name("2026-04-01_0900_new.md")
     (clone / new.relative_to(project.hub)).write_text("A teammate's.\n")
@@ -213,12 +213,12 @@ def test_a_sync_brings_back_no_deleted_file_but_still_a_teammates_new_one(
     for name in also_lost:
         shutil.rmtree(project.hub / ".git" / name)
     press_repair(person)
-    press_sync()
+    press_sync(person)
     assert (old.exists(), new.exists()) == (False, True)
 
 
 def test_without_the_remote_that_it_needs_a_repair_changes_nothing(project, chat, remote, person):
-    press_sync()
+    press_sync(person)
     remove_objects(project)
     remote.rename(remote.with_name("away"))
     before = sorted(project.hub.rglob("*"))
