@@ -67,7 +67,6 @@ urlpatterns = [
     *(route for area in AREAS for route in area.ROOT),
     path("", home.page, name="home"),
     path("sign-in/", sign_in.redeem, name="sign-in"),
-    path("health/", home.health, name="health"),
     path("connect/", home.connect, name="connect"),
     path("harnesses/", connections.rows, name="harnesses"),
     path("harnesses/connect/", connections.connect, name="connect-harness"),

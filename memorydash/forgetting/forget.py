@@ -21,6 +21,7 @@ from memorydash.hub.git import Git
 from memorydash.hub.writer import Change, Writer
 from memorydash.notes.writing import notes_lock
 from memorydash.search.index import erase_index
+from memorydash.workspaces.set_aside import out_of_reach
 from memorydash.workspaces.workspace import Actor, Workspace
 
 SHORTEST_USUAL, LONGEST = 3, 2000  # characters
@@ -154,6 +155,7 @@ def _limits(workspace: Workspace, redactor: Redactor, parts: list[Found], *, pub
     folders = models.Workspace.objects.values_list("path", "sessions__cwd").distinct()
     if _has_text(redactor, [folder for pair in folders for folder in pair if folder]):
         limits.append(_("A project's path has the text, and memorydash keeps that path."))
+    limits += out_of_reach(workspace.hub)
     return limits + [line for part in parts for line in part.unreached]
 
 

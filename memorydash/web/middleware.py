@@ -66,8 +66,9 @@ def language(get_response: Handler) -> Handler:
     def translate(request: HttpRequest) -> HttpResponseBase:
         asked = request.GET.get("lang")
         code = translation.get_language_from_request(request)
-        if asked:
-            code = "zh-hans" if asked.startswith("zh") else "en"
+        # An open page names its own, since another window may have changed the cookie.
+        if named := asked or request.headers.get("X-Page-Language"):
+            code = "zh-hans" if named.startswith("zh") else "en"
         with translation.override(code, deactivate=True):
             response = get_response(request)
         if asked:

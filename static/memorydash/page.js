@@ -94,6 +94,10 @@ document.addEventListener('htmx:beforeRequest', ({ detail: { requestConfig: requ
   }
 })
 
+document.addEventListener('htmx:configRequest', ({ detail }) => {
+  detail.headers['X-Page-Language'] = document.documentElement.lang
+})
+
 // Not an htmx event, since those do not arrive from an element that was redrawn meanwhile.
 document.addEventListener('htmx:beforeSend', ({ detail: { requestConfig: request, target, xhr } }) => {
   for (const name of ['load', 'error']) xhr.addEventListener(name, () => settle(request, target, xhr))
