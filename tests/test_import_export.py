@@ -136,3 +136,8 @@ def test_the_progress_of_an_import_leaves_room_for_its_commit(project):
     )
     assert shares == sorted(set(shares))
     assert 0.5 < shares[-1] < 1
+
+
+def test_a_session_in_a_removed_folder_of_a_nested_repository_is_not_imported(project, new_project):
+    Log(project.home, new_project("shop/nested").path / "since-removed", "inner").chat(1)
+    assert "Saved: 0." in command("import", project.path)

@@ -3,6 +3,7 @@ import shutil
 import pytest
 
 from memorydash.models import Workspace
+from tests.support.logs import Log
 from tests.support.project import Project, pairs, run
 from tests.support.records import command
 
@@ -133,3 +134,13 @@ def test_a_hub_that_is_made_after_the_move_gets_the_sessions_from_before(new_pro
     person.post(f"/workspaces/{Workspace.objects.get().pk}/locate/", {"path": str(store.path)})
 
     assert "Saved: 1." in command("import", store.with_hub().path)
+
+
+@pytest.mark.parametrize("folder", ["", "since-removed"])
+def test_the_past_sessions_of_a_nested_repository_stay_out_of_the_moved_project(project, new_project, folder):
+    project.start()
+    nested = new_project("shop/nested")
+    Log(project.home, nested.path / folder, "inner").chat(1)
+    store = moved(project, "store")
+
+    assert "Saved: 0." in command("import", store.path)

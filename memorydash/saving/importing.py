@@ -54,11 +54,13 @@ def import_sessions(workspace: Workspace, homes: Iterable[Home], *, dry_run: boo
     report, dialogs = Report(), []
     if not dry_run:
         workspace.stored_record()  # now, or each session would look for it
-    candidates = sorted(_candidates(workspace, homes, report), key=lambda found: found[0].created)
+    roots = [workspace.root, *map(Path, former_folders(workspace.root))]
+    candidates = sorted(_candidates(workspace, roots, homes, report), key=lambda found: found[0].created)
     steps = (READING + PLANNING + WRITING) * len(candidates)
     for done, (header, home) in enumerate(candidates, 1):
         try:
-            session = find_session(header.id, header.cwd, home, workspace.asked_hub, fallback=str(workspace.root))
+            folder = _nearest_folder(header.cwd, roots)
+            session = find_session(header.id, header.cwd, home, workspace.asked_hub, fallback=folder)
             there = session.workspace
             if (there.root, there.hub) == (workspace.root, workspace.hub) and not there.paused:
                 dialogs.append((session, dialog_of(session)))
@@ -106,11 +108,17 @@ def _plan(
     return list(plans.values())
 
 
-def _candidates(workspace: Workspace, homes: Iterable[Home], report: Report) -> Iterator[tuple[Header, Home]]:
+def _nearest_folder(cwd: str, roots: list[Path]) -> str:
+    """To one that has gone, or moved with the project. It may lie in a nested repository, which is another workspace."""
+    now = next((roots[0] / Path(cwd).relative_to(root) for root in roots if Path(cwd).is_relative_to(root)), roots[0])
+    return str(next(filter(os.path.isdir, (now, *now.parents))))
+
+
+def _candidates(
+    workspace: Workspace, roots: list[Path], homes: Iterable[Home], report: Report
+) -> Iterator[tuple[Header, Home]]:
     """The sessions that may be this workspace's, judged by their headers alone, and may have something new."""
     known = set(models.Session.objects.filter(workspace__path=workspace.record.path).values_list("id", flat=True))
-
-    roots = [str(workspace.root), *former_folders(workspace.root)]
 
     @cache
     def is_inside(cwd: str) -> bool:
