@@ -1,9 +1,9 @@
-"""Every place of every indexed file, oldest first, as arrays. A change costs only what comes after it."""
+"""Every place of every indexed file, oldest first, as arrays. A change among the newest costs the least."""
 
 import json
 import sqlite3
 import sys
-from bisect import bisect_left
+from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Collection, Iterable
 from typing import Any, NamedTuple
 
@@ -28,19 +28,30 @@ class Entry(NamedTuple):
     weight: int
 
 
+class Kept(NamedTuple):
+    """How many places at each end a change has left with their passage."""
+
+    first: int
+    last: int
+
+
 class Column:
-    """An array with room to spare, so that its end can be replaced without copying its start."""
+    """An array with room to spare, so that a part can be replaced without copying what comes before it."""
 
     def __init__(self, dtype: Any, *first: int) -> None:
-        self._room = np.array(first, dtype)
+        self.values = self._room = np.array(first, dtype)
 
-    def replace(self, start: int, values: NDArray[Any]) -> NDArray[Any]:
-        end = start + len(values)
-        if end > len(self._room):
-            kept, self._room = self._room[:start], np.empty(end + end // 4, self._room.dtype)
-            self._room[:start] = kept
-        self._room[start:end] = values
-        return self._room[:end]
+    def replace(self, part: slice, values: NDArray[Any], add_to_rest: int = 0) -> NDArray[Any]:
+        rest, middle = self.values[part.stop :], part.start + len(values)
+        if (end := middle + len(rest)) > len(self._room):
+            self._room = np.empty(end + end // 4, self._room.dtype)
+            self._room[: part.start] = self.values[: part.start]
+        self._room[middle:end] = rest
+        if add_to_rest:
+            self._room[middle:end] += add_to_rest
+        self._room[part.start : middle] = values
+        self.values = self._room[:end]
+        return self.values
 
 
 class Labels:
@@ -49,11 +60,11 @@ class Labels:
     def __init__(self) -> None:
         self._numbers: dict[str, int] = {}
         self._column = Column(np.intp)
-        self._of_files = np.zeros(0, np.intp)
+        self._of_files: Places = np.zeros(0, np.intp)
 
-    def replace(self, start: int, labels: Iterable[str]) -> None:
+    def replace(self, part: slice, labels: Iterable[str]) -> None:
         numbers = [self._numbers.setdefault(label, len(self._numbers)) for label in labels]
-        self._of_files = self._column.replace(start, np.array(numbers, np.intp))
+        self._of_files = self._column.replace(part, np.array(numbers, np.intp))
 
     def among(self, labels: Iterable[str]) -> Mask:
         wanted = np.zeros(len(self._numbers), bool)
@@ -81,52 +92,55 @@ class Layout:
         self.files: list[File] = []
         self.entries: list[Entry] = []
         self.folders, self.branches, self.days = Labels(), Labels(), Labels()
-        types = {name: PLACE[name] for name in PLACE.names or ()} | {"file": np.int32, "exchange": np.int32}
-        self._columns = {name: Column(dtype) for name, dtype in types.items()}
+        self._columns = {name: Column(PLACE[name]) for name in PLACE.names or ()}
+        self._file, self._exchange = Column(np.int32), Column(np.int32)
         self._file_starts, self._exchange_starts = Column(np.intp, 0), Column(np.intp, 0)
         # Each has one more at its end, where the next would start.
         self.file_starts: Places = np.zeros(1, np.intp)
         self.exchange_starts: Places = np.zeros(1, np.intp)
-        self._append([])
+        self._replace(slice(0, 0), [])
 
     @property
     def size(self) -> int:
         return len(self.row)
 
-    def change(self, db: sqlite3.Connection, gone: Collection[File], come: Collection[File]) -> int:
-        """Returns how many places at the start have kept their passage."""
-        first = bisect_left(self.files, min([*gone, *come]))
-        later = sorted([*(file for file in self.files[first:] if file not in gone), *come])
-        start = int(self.file_starts[first])
-        before = self.row[start:].copy()
-        del self.files[first:], self.entries[first:]
-        for at in range(0, len(later) + 1, FILES_PER_READ):
-            self._append(_read(db, later[at : at + FILES_PER_READ]))
-        after = self.row[start : start + len(before)]
-        return start + int(np.append(before[: len(after)] != after, True).argmax())
+    def change(self, db: sqlite3.Connection, gone: Collection[File], come: Collection[File]) -> Kept:
+        part = slice(bisect_left(self.files, min(changed := [*gone, *come])), bisect_right(self.files, max(changed)))
+        files = sorted([*(file for file in self.files[part] if file not in gone), *come])
+        start, end = self.file_starts[[part.start, part.stop]].tolist()
+        before, last = self.row[start:end].copy(), self.size - end
+        for at in range(0, len(files) + 1, FILES_PER_READ):
+            self._replace(part, _read(db, some := files[at : at + FILES_PER_READ]))
+            part = slice(part.start + len(some), part.start + len(some))
+        after = self.row[start : self.size - last][: len(before)]
+        return Kept(start + int(np.append(before[: len(after)] != after, True).argmax()), last)
 
-    def _append(self, files: list[tuple[File, Entry, bytes]]) -> None:
-        """After the files that are listed, whatever the arrays hold beyond them."""
-        first_file = len(self.files)
-        start = int(self.file_starts[first_file])
-        first_exchange = int(self.exchange_starts.searchsorted(start))
-        self.files += [file for file, _, _ in files]
-        self.entries += [entry for _, entry, _ in files]
-        self.folders.replace(first_file, (file.folder for file, _, _ in files))
-        self.branches.replace(first_file, (entry.branch for _, entry, _ in files))
-        self.days.replace(first_file, (file.name[:10] if file.is_dated else "" for file, _, _ in files))
+    def _replace(self, part: slice, files: list[tuple[File, Entry, bytes]]) -> None:
+        self.files[part] = [file for file, _, _ in files]
+        self.entries[part] = [entry for _, entry, _ in files]
+        self.folders.replace(part, (file.folder for file, _, _ in files))
+        self.branches.replace(part, (entry.branch for _, entry, _ in files))
+        self.days.replace(part, (file.name[:10] if file.is_dated else "" for file, _, _ in files))
 
         places = np.frombuffer(b"".join(blob for _, _, blob in files), PLACE)
         counts = np.array([len(blob) // PLACE.itemsize for _, _, blob in files], np.intp)
         in_file, numbers = np.repeat(np.arange(len(counts)), counts), places["number"]
         opens = np.ones(len(places), bool)
         opens[1:] = (numbers[1:] != numbers[:-1]) | (in_file[1:] != in_file[:-1])
-        derived = {"file": first_file + in_file, "exchange": first_exchange + opens.cumsum() - 1}
+
+        span = slice(*self.file_starts[[part.start, part.stop]].tolist())
+        exchanges = slice(*self.exchange_starts.searchsorted([span.start, span.stop]).tolist())
         for name, column in self._columns.items():
-            setattr(self, name, column.replace(start, derived[name] if name in derived else places[name]))
-        self.file_starts = self._file_starts.replace(first_file + 1, start + counts.cumsum())
-        starts = start + np.append(np.flatnonzero(opens), len(places))
-        self.exchange_starts = self._exchange_starts.replace(first_exchange, starts)
+            setattr(self, name, column.replace(span, places[name]))
+        self.file = self._file.replace(span, part.start + in_file, len(files) - _length(part))
+        more_exchanges, more_places = int(opens.sum()) - _length(exchanges), len(places) - _length(span)
+        self.exchange = self._exchange.replace(span, exchanges.start + opens.cumsum() - 1, more_exchanges)
+        self.file_starts = self._file_starts.replace(part, span.start + counts.cumsum() - counts, more_places)
+        self.exchange_starts = self._exchange_starts.replace(exchanges, span.start + opens.nonzero()[0], more_places)
+
+
+def _length(part: slice) -> int:
+    return int(part.stop - part.start)
 
 
 def _read(db: sqlite3.Connection, files: list[File]) -> list[tuple[File, Entry, bytes]]:

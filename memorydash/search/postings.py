@@ -15,7 +15,7 @@ from cachetools import LRUCache
 from numpy.typing import NDArray
 
 from memorydash.dialog.markers import places as positions
-from memorydash.search.layout import Places, spread
+from memorydash.search.layout import Kept, Places, spread
 from memorydash.search.store import index_terms
 
 MOST_RECENT = 200  # places
@@ -38,7 +38,9 @@ class Match(NamedTuple):
 class Postings:
     def __init__(self, db: sqlite3.Connection, rows: Rows) -> None:
         """`rows` has the passage at each place."""
-        self._db, self._settled = db, len(rows)
+        self._db, self._size = db, len(rows)
+        self._kept = Kept(len(rows), len(rows))  # of these places, since
+        self._shift = 0  # how far the last ones have moved
         self._by_row = rows.argsort(kind="stable").astype(np.int32)
         self._row_starts = np.bincount(rows + 1, minlength=1).cumsum(dtype=np.int32)
         self._known: LRUCache[Match, Places] = LRUCache(
@@ -47,11 +49,12 @@ class Postings:
         self._families: dict[str, frozenset[str]] = {}  # terms, by how they start
         self._recent = _Recent(db, [], {})
 
-    def after_change(self, rows: Rows, unchanged: int) -> "Postings":
-        self._settled = min(self._settled, unchanged)
-        if (recent := len(rows) - self._settled) > 3 * MOST_RECENT:
+    def after_change(self, rows: Rows, kept: Kept) -> "Postings":
+        first, last = self._kept = Kept(*map(min, self._kept, kept))
+        self._shift = len(rows) - self._size
+        if (recent := len(rows) - first - last) > 3 * MOST_RECENT:
             return Postings(self._db, rows)
-        self._recent = _Recent(self._db, rows[self._settled :].tolist(), self._recent.terms)
+        self._recent = _Recent(self._db, rows[first : first + recent].tolist(), self._recent.terms)
         if recent <= MOST_RECENT:
             return self
         settled = Postings(self._db, rows)
@@ -63,11 +66,12 @@ class Postings:
     def places(self, match: Match) -> Places:
         if (settled := self._known.get(match)) is None:
             settled = self._known[match] = self._read(match)
-        if len(settled) and settled[-1] >= self._settled:
-            settled = settled[: settled.searchsorted(np.int32(self._settled))]
-        if recent := self._recent.find(match):
-            return np.concatenate([settled, [self._settled + at for at in recent]], dtype=np.intp)
-        return settled.astype(np.intp)
+        (first, last), recent = self._kept, self._recent.find(match)
+        if not recent and (first + last > self._size or not len(settled) or settled[-1] < first):
+            return settled.astype(np.intp)
+        start, end = settled.searchsorted(np.array([first, self._size - last], np.int32))
+        parts = settled[:start], first + np.array(recent, np.intp), settled[end:] + self._shift
+        return np.concatenate(parts, dtype=np.intp)
 
     def is_commoner(self, match: Match, most: int) -> bool:
         """Whether it has more places than that, which is quicker to learn than where they are."""

@@ -30,8 +30,8 @@ class View(Layout):
 
     def follow(self, gone: Collection[File], come: Collection[File]) -> None:
         if gone or come:
-            unchanged = self.change(self.db, gone, come)
-            self._postings = self._postings.after_change(self.row, unchanged)
+            kept = self.change(self.db, gone, come)
+            self._postings = self._postings.after_change(self.row, kept)
 
     def origin(self, file: int) -> Origin:
         self.quoted.add(file)

@@ -87,7 +87,7 @@ def make_hub(project, checkpoints, sessions, kb=8.0, seed=1, all_current=False, 
     prose = Prose(rng)
     hub = Path(project) / ".memoryhub"
     hub.mkdir(parents=True)
-    step = timedelta(minutes=47)
+    step = min(timedelta(minutes=47), timedelta(days=200) / max(sessions, 1))  # so that none lies in the future
     names, dirs = [], []
     for i in range(checkpoints):
         lap, topic = divmod(i, len(TOPICS))
