@@ -109,7 +109,7 @@ def _plan(
 
 
 def _nearest_folder(cwd: str, roots: list[Path]) -> str:
-    """To one that has gone, or moved with the project. It may lie in a nested repository, which is another workspace."""
+    """To one that has gone, or moved with the project. It may be in a nested repository, another workspace."""
     now = next((roots[0] / Path(cwd).relative_to(root) for root in roots if Path(cwd).is_relative_to(root)), roots[0])
     return str(next(filter(os.path.isdir, (now, *now.parents))))
 
