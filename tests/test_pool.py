@@ -87,7 +87,8 @@ def test_size_is_a_hard_cap_and_the_evicted_tab_offers_resume(server):
     server.configure(pool_size=2)
     first = open_map(server, "a")
     open_map(server, "b")
-    server.request("GET", "/sessions/a/pulse/?map=shown")
+    server.request("GET", "/sessions/a/map/attention/?tab=1&report=used")
+    server.request("GET", "/sessions/b/pulse/?map=shown")
     open_map(server, "c")
     assert len(server.maps()) == 2
     assert "Resume" in open_map(server, "b", "?auto")

@@ -19,6 +19,7 @@ from django.utils.translation import gettext as _
 
 from memorydash.errors import Refusal
 from memorydash.hub.git import Git
+from memorydash.maps.attention import Attention
 
 
 @dataclass(frozen=True)
@@ -37,7 +38,7 @@ class Map:
         self.hub, self.options = hub, options
         self.token = secrets.token_urlsafe(24)
         self.started = time.time()
-        self.used = time.monotonic()
+        self.attention = Attention()
         self.ready = False
         env = Git(hub, timeout).environment | {"MH_HUB": str(hub), "MH_UI_TOKEN": self.token}
         with _listen(options.ports) as listener:

@@ -1,7 +1,6 @@
 """At most one map per hub, and no more maps than the configured size."""
 
 import threading
-import time
 from collections.abc import Callable
 from pathlib import Path
 
@@ -16,9 +15,9 @@ class Pool:
         self._evicted: set[Path] = set()
         self._lock = threading.RLock()
 
-    def open(self, hub: Path, options: MapOptions, *, size: int, timeout: float) -> Map:
+    def open(self, hub: Path, options: MapOptions, *, size: int, timeout: float, as_use: bool) -> Map:
         with self._lock:
-            if not (child := self.touch(hub, options)):
+            if not (child := self.find(hub, options)):
                 self._stop(hub)
                 self._shrink(size - 1)
                 child = self._maps[hub] = Map(hub, options, timeout)
@@ -30,15 +29,14 @@ class Pool:
                 if self._maps.get(hub) is child:
                     self._stop(hub)
             raise
+        if as_use:
+            child.attention.note_use()
         return child
 
-    def touch(self, hub: Path, options: MapOptions) -> Map | None:
-        """The hub's map, now counted as in use, if it runs with these options."""
+    def find(self, hub: Path, options: MapOptions) -> Map | None:
+        """The hub's map, if it runs with these options."""
         child = self._maps.get(hub)
-        if not child or not child.alive or child.options != options:
-            return None
-        child.used = time.monotonic()
-        return child
+        return child if child and child.alive and child.options == options else None
 
     def was_evicted(self, hub: Path, options: MapOptions) -> bool:
         """Or replaced for another workspace that has the same hub and other options."""
@@ -57,7 +55,7 @@ class Pool:
 
     def tidy(self, *, size: int, idle: float) -> None:
         with self._lock:
-            self.stop(lambda child: not child.alive or (child.ready and time.monotonic() - child.used > idle))
+            self.stop(lambda child: not child.alive or (child.ready and child.attention.idle_seconds > idle))
             self._shrink(size)
 
     def stop(self, unwanted: Callable[[Map], bool] = lambda _child: True) -> None:
@@ -68,7 +66,7 @@ class Pool:
     def _shrink(self, size: int) -> None:
         self.stop(lambda child: not child.alive)
         while len(self._maps) > size:
-            self.evict(min(self._maps.values(), key=lambda child: child.used).hub)
+            self.evict(min(self._maps.values(), key=lambda child: (not child.ready, child.attention.rank)).hub)
 
     def _stop(self, hub: Path) -> None:
         if child := self._maps.pop(hub, None):

@@ -1,5 +1,6 @@
 """A workspace's map, with the settings in force."""
 
+from memorydash.maps.attention import Report
 from memorydash.maps.child import Map, MapOptions
 from memorydash.maps.pool import pool
 from memorydash.models import parse_ports
@@ -8,18 +9,21 @@ from memorydash.workspaces.workspace import Workspace
 NO_HUB, EVICTED, STOPPED = "no-hub", "evicted", "stopped"
 
 
-def open_map(workspace: Workspace) -> Map:
-    settings = workspace.settings
-    return pool.open(
-        workspace.require_hub(), _options(workspace), size=settings.pool_size, timeout=settings.child_timeout
-    )
+def open_map(workspace: Workspace, *, as_use: bool) -> Map:
+    hub, settings = workspace.require_hub(), workspace.settings
+    return pool.open(hub, _options(workspace), size=settings.pool_size, timeout=settings.child_timeout, as_use=as_use)
+
+
+def note_attention(workspace: Workspace, tab: str, report: Report) -> None:
+    if workspace.hub and (child := pool.find(workspace.hub, _options(workspace))):
+        child.attention.note(tab, report)
 
 
 def keep_map(workspace: Workspace) -> str:
-    """Count the map as in use. Returns which map it is, or why there is none."""
+    """Which map runs, or why there is none. Asking does not count as use."""
     if not workspace.hub:
         return NO_HUB
-    if child := pool.touch(workspace.hub, _options(workspace)):
+    if child := pool.find(workspace.hub, _options(workspace)):
         return child.name
     return EVICTED if pool.was_evicted(workspace.hub, _options(workspace)) else STOPPED
 

@@ -20,6 +20,16 @@
   addEventListener('compositionstart', ({ target }) => { composing = target })
   addEventListener('compositionend', () => { composing = undefined })
 
+  // For map.js in the tab, which cannot see into this frame.
+  const tell = news => parent.postMessage(`memorydash:${news}`, '*')
+  let toldOfUse = 0
+  function tellOfUse() {
+    if (Date.now() - toldOfUse < 1000) return
+    toldOfUse = Date.now()
+    tell('used')
+  }
+  for (const name of ['pointerdown', 'keydown', 'wheel']) addEventListener(name, tellOfUse, { capture: true, passive: true })
+
   // An open menu acts on what was shown when it opened, and a redraw would end an input method's word.
   async function untilRedrawIsSafe() {
     while (composing?.isConnected || document.getElementById('menu')) await new Promise(resolve => setTimeout(resolve, 100))
@@ -142,11 +152,13 @@
     mh.editCard(card, session, exchange)
     const editor = { card, session, exchange, title: card.querySelector('header .role') }
     editors.add(editor)
+    tell('editing')
     card.querySelector('button:not(.primary)').addEventListener('click', () => close(editor), true)
   }
 
   function close(editor) {
     editors.delete(editor)
+    if (!editors.size) tell('not-editing')
     editor.card.remove()
     shown = undefined
   }

@@ -1,6 +1,10 @@
 """Addresses under the root, and under a tab."""
 
-from django.urls import URLPattern
+from django.urls import URLPattern, path
+
+from memorydash.web import maps
 
 ROOT: list[URLPattern] = []
-TAB: list[URLPattern] = []
+TAB: list[URLPattern] = [
+    path("map/attention/", maps.attention, name="map-attention"),
+]
