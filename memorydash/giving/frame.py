@@ -30,6 +30,10 @@ class Source(NamedTuple):
     passages: tuple[str, ...] = ()  # their ids
     role: str = ""  # in a briefing: handoff, own, summary or listed
 
+    @property
+    def is_note(self) -> bool:
+        return names_a_note(self.label)
+
 
 class RecalledPassage(NamedTuple):
     id: str
@@ -77,6 +81,10 @@ class Memory:
     sources: tuple[Source, ...] = ()
     notices: tuple[str, ...] = ()
     recalled: tuple[RecalledPassage, ...] = ()
+
+
+def names_a_note(label: str) -> bool:
+    return label.startswith(("project memory/", "global memory/"))
 
 
 def block(text: str) -> Block:

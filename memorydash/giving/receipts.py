@@ -4,20 +4,28 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
 
+from django.utils.translation import gettext_noop
+
 from memorydash.dialog.cleaning import prompt_digest
 from memorydash.giving.frame import Memory, Source
 from memorydash.models import Receipt
 from memorydash.workspaces.records import if_database_allows, record_session
 from memorydash.workspaces.session import Session
+from memorydash.workspaces.workspace import Workspace
 
 TEXTS_KEPT = 200
 STARTS = ("startup", "resume", "compact")
+# Why a start gave nothing. It is kept among the receipt's notices, since the cause may be gone when someone looks.
+PAUSED = gettext_noop("Nothing: the workspace was paused.")
+LOADING_OFF = gettext_noop("Nothing: loading memory was off in Settings.")
+NONE_APPLIED = gettext_noop("Nothing: no notes or saved sessions applied within the budget.")
 
 
 def with_receipt(session: Session, reason: str, memory: Memory, prompt: str = "") -> Memory:
     """Record it. The memory comes back with a notice if that failed."""
     if not session.id:  # an MCP client, of whose conversation we know nothing
         return memory
+    why = [_why_no_memory(session.workspace)] if reason in STARTS and not memory.text else []
     with if_database_allows() as trouble:
         record_session(session)
         Receipt.objects.create(
@@ -27,11 +35,22 @@ def with_receipt(session: Session, reason: str, memory: Memory, prompt: str = ""
             prompt=prompt and prompt_digest(prompt),
             tokens=memory.tokens,
             sources=memory.sources,
-            notices=memory.notices,
+            notices=[*why, *memory.notices],
             text=memory.text,
             recalled=memory.recalled,
         )
     return replace(memory, notices=(*memory.notices, *trouble))
+
+
+def _why_no_memory(workspace: Workspace) -> str:
+    if workspace.paused:
+        return PAUSED
+    return NONE_APPLIED if workspace.settings.load_at_start else LOADING_OFF
+
+
+def why_nothing(receipt: Receipt) -> str:
+    """In English. Empty where it was not recorded."""
+    return next((why for why in (PAUSED, LOADING_OFF, NONE_APPLIED) if why in receipt.notices), "")
 
 
 def was_started(session: Session) -> bool:

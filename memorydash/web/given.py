@@ -1,53 +1,50 @@
 """The Given to the model view: a timeline of what each prompt brought, and a preview beside it."""
 
-from collections.abc import Iterable, Sequence
+import re
 from contextlib import suppress
 from typing import Any, NamedTuple
 
-from django import forms
 from django.db.models import QuerySet
 from django.http import HttpResponse
 from django.utils.translation import gettext as _
 
 from memorydash.errors import Refusal
-from memorydash.giving.frame import Memory, RecalledPassage, Source
+from memorydash.giving.frame import Memory, RecalledPassage
 from memorydash.giving.later import preview_later
 from memorydash.giving.muting import muted_in, muted_passages, set_muted
-from memorydash.giving.outgoing import safe_title
-from memorydash.giving.receipts import sources_of
-from memorydash.giving.start import preview
-from memorydash.hub.glance import glance_at
+from memorydash.giving.occasions import Occasions
+from memorydash.giving.receipts import sources_of, why_nothing
+from memorydash.giving.start import LONGEST_PROMPT
+from memorydash.giving.translating import translated
+from memorydash.giving.trying import try_first_prompt
 from memorydash.models import LARGEST_BUDGET, Receipt
-from memorydash.saving.preview import preview_save
+from memorydash.saving.preview import Row, preview_save
+from memorydash.web.sources import SourceRow, source_rows
 from memorydash.web.tab import Tab, done, tab_view
 
-RECEIPTS, SOURCES, MUTED = 8, 60, 50
+RECEIPTS, MUTED = 8, 50
+WHOLE_NUMBER = re.compile(r"\d{1,12}|\d{1,3}(?:[, ]\d{3}){1,3}")
 
 
-class PreviewForm(forms.Form):
-    prompt = forms.CharField(required=False)
-    budget = forms.IntegerField(required=False, min_value=0, max_value=LARGEST_BUDGET)
-    later = forms.BooleanField(required=False)
-
-
-class SourceRow(NamedTuple):
-    source: Source
-    title: str
-    is_session: bool
-    passages: list[RecalledPassage]
+class ReceiptCard(NamedTuple):
+    receipt: Receipt
+    occasion: str
+    prompt: str
+    rows: list[SourceRow]
+    why_nothing: str
+    notices: list[str]
 
 
 @tab_view("GET")
 def view(tab: Tab) -> HttpResponse:
-    page, prompts = tab.page(_receipts(tab).order_by("-pk").defer("text"), RECEIPTS), _prompts(tab)
-    receipts = [
-        (receipt, prompts.get(receipt.prompt, ""), _rows(tab, sources_of(receipt.sources), receipt.recalled))
-        for receipt in page
-    ]
-    context = {"page": page, "receipts": receipts, **_muted(tab)}
+    page, exchanges = tab.page(_receipts(tab).order_by("-pk").defer("text"), RECEIPTS), _exchanges(tab)
+    numbers = {digest: row.number for digest, row in exchanges.items()}
+    occasions = Occasions.of(tab.session, numbers) if tab.session else Occasions()
+    cards = [_card(tab, receipt, occasions.name(receipt), exchanges.get(receipt.prompt)) for receipt in page]
+    context = {"page": page, "cards": cards, **_muted(tab)}
     if tab.request.htmx.target == "receipts":
         return tab.render("given.html#receipts", **context)
-    return tab.view("given", **context | _shown(tab, preview(tab.workspace, window=tab.known_window)))
+    return tab.view("given", **context, **_first_prompt(tab, "", None))
 
 
 @tab_view("GET")
@@ -58,15 +55,16 @@ def text(tab: Tab, receipt: int) -> HttpResponse:
 
 @tab_view("POST")
 def try_prompt(tab: Tab) -> HttpResponse:
-    form = PreviewForm(tab.request.POST)
-    if not form.is_valid():
-        raise Refusal(_("The prompt must be text, and the budget a whole number of tokens."))
-    prompt, budget, later = (form.cleaned_data[name] for name in ("prompt", "budget", "later"))
-    if later:
-        memory = preview_later(tab.workspace, tab.session, prompt)
+    prompt = tab.posted("prompt").strip()[:LONGEST_PROMPT]
+    if tab.posted("later"):
+        context = _shown(tab, preview_later(tab.workspace, tab.session, prompt)) | {"later": True}
     else:
-        memory = preview(tab.workspace, prompt, budget, tab.known_window)
-    return tab.render("given.html#preview", later=later, **_shown(tab, memory), **_muted(tab))
+        try:
+            budget = _budget(tab.posted("budget").strip())
+        except Refusal as refusal:  # in the preview's place, or an answer for another budget would stay there
+            return tab.render("given.html#preview", error=str(refusal))
+        context = _first_prompt(tab, prompt, budget)
+    return tab.render("given.html#preview", **context, **_muted(tab))
 
 
 @tab_view("POST")
@@ -85,37 +83,41 @@ def _receipts(tab: Tab) -> QuerySet[Receipt]:
     return Receipt.objects.filter(session=tab.session.id) if tab.session else Receipt.objects.none()
 
 
-def _prompts(tab: Tab) -> dict[str, str]:
-    """By digest. They come from the session as it is saved, so that a receipt holds no prompt that was left out."""
+def _exchanges(tab: Tab) -> dict[str, Row]:
+    """By a prompt's digest, the first that has it."""
     with suppress(Refusal):
         if tab.session:
-            rows = (row for row in preview_save(tab.session).rows() if row.status != "left-out")
-            return {row.id.partition("-")[0]: row.exchange.question for row in rows}
+            return {row.id.partition("-")[0]: row for row in reversed(preview_save(tab.session).rows())}
     return {}
+
+
+def _card(tab: Tab, receipt: Receipt, occasion: str, exchange: Row | None) -> ReceiptCard:
+    """The prompt comes from the session as it is saved, so that a receipt shows none that was left out."""
+    prompt = exchange.exchange.question if exchange and exchange.status != "left-out" else ""
+    rows = source_rows(tab, sources_of(receipt.sources), [RecalledPassage(*row) for row in receipt.recalled])
+    why = why_nothing(receipt)
+    notices = [translated(notice) for notice in receipt.notices if notice != why]
+    return ReceiptCard(receipt, occasion, prompt, rows, why and _(why), notices)
+
+
+def _budget(text: str) -> int | None:
+    if not text:
+        return None
+    if WHOLE_NUMBER.fullmatch(text) and (budget := int(re.sub("[, ]", "", text))) <= LARGEST_BUDGET:
+        return budget
+    message = _("“%(text)s” is not a budget. Give a whole number of tokens from 0 to %(most)s, or leave it empty.")
+    raise Refusal(message % {"text": text[:40], "most": f"{LARGEST_BUDGET:,}"})
 
 
 def _muted(tab: Tab) -> dict[str, Any]:
     return {"muted_ids": muted_in(tab.workspace), "muted": muted_passages(tab.workspace)[:MUTED]}
 
 
+def _first_prompt(tab: Tab, prompt: str, budget: int | None) -> dict[str, Any]:
+    trial = try_first_prompt(tab.workspace, prompt, budget, tab.known_window)
+    return _shown(tab, trial.memory) | {"trial": trial}
+
+
 def _shown(tab: Tab, memory: Memory) -> dict[str, Any]:
-    return {"memory": memory, "rows": _rows(tab, memory.sources, memory.recalled)}
-
-
-def _rows(tab: Tab, sources: Iterable[Source], recalled: Iterable[Sequence[Any]]) -> list[SourceRow]:
-    passages = [RecalledPassage(*row) for row in recalled]
-    rows = []
-    for number, source in enumerate(sources):
-        is_session = not source.label.startswith(("project memory/", "global memory/"))
-        own = [passage for passage in passages if source.kind == "recalled" and passage.session == source.label]
-        rows.append(SourceRow(source, _title(tab, source) if is_session and number < SOURCES else "", is_session, own))
-    return rows
-
-
-def _title(tab: Tab, source: Source) -> str:
-    """A saved session is easier to know by its title than by its file's name."""
-    with suppress(Refusal):
-        if tab.catalog:
-            opening = glance_at(tab.catalog.hub, tab.catalog.session(source.label)).opening
-            return safe_title(opening, mask_secrets=tab.workspace.settings.mask_secrets)
-    return ""
+    rows = source_rows(tab, memory.sources, memory.recalled)
+    return {"memory": memory, "rows": rows, "notices": list(map(translated, memory.notices))}
