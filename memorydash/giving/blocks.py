@@ -1,8 +1,10 @@
 """Saved sessions, whole or in part, as the model reads them, and the passages that it has then seen."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
+from functools import partial
 from weakref import WeakKeyDictionary
 
+from memorydash.dialog.masking import mask_outgoing
 from memorydash.giving.frame import Block, block, tokens_of
 from memorydash.hub.catalog import SavedSession
 from memorydash.hub.contents import Contents
@@ -45,8 +47,22 @@ def passages_in(text: str, document: Document, numbers: range) -> tuple[str, ...
     return tuple(passage.id for passage in passages if " ".join(passage.text.split()) in flat)
 
 
-def _passages(document: Document, number: int) -> Iterator[Passage]:
+def find_passages(
+    document: Document, ids: Collection[str], likely: Iterable[int], *, mask_secrets: bool
+) -> dict[str, Passage]:
+    """Those that it still has. Masking is slow and seldom changes a saved text, so only `likely` exchanges get it."""
+    numbers, masked = range(len(document.exchanges) + 1), partial(mask_outgoing, secrets=mask_secrets)
+    first = [number for number in sorted({0, *likely}) if number in numbers]
+    found: dict[str, Passage] = {}
+    for among, change in ((first, str), (first, masked), (numbers, str)):
+        for number in among:
+            if len(found) < len(ids):
+                found |= {one.id: one for one in _passages(document, number, change) if one.id in ids}
+    return found
+
+
+def _passages(document: Document, number: int, change: Callable[[str], str] = str) -> Iterator[Passage]:
     if number:
-        yield from exchange_passages(number, *document.exchanges[number - 1][:2])
+        yield from exchange_passages(number, *map(change, document.exchanges[number - 1][:2]))
     else:
-        yield from (Passage(0, Kind.LEAD, *part) for part in cut(document.lead))
+        yield from (Passage(0, Kind.LEAD, *part) for part in cut(change(document.lead)))

@@ -31,23 +31,34 @@ def is_only_greeting(document: Document) -> bool:
 
 def handoff_lines(document: Document, room: int, safe: Callable[[str], str]) -> str:
     """`room` is in quarter tokens. `safe` masks a text, which must happen before it is cut."""
-    lines = [line._replace(text=_one_line(safe(line.text))) for line in _lines(document) if line.text]
+    lines = [line._replace(text=one_line(safe(line.text))) for line in _lines(document) if line.text]
     room -= sum(len(line.label) + 4 for line in lines)
     shares, fitted = sum(line.share for line in lines), {}
     # What a short line does not need goes to the longer ones.
     for line in sorted(lines, key=lambda line: weight(line.text) / line.share):
-        fitted[line] = _cut(line.text, room * line.share // shares, keeps_end=line.keeps_end)
+        fitted[line] = cut_line(line.text, room * line.share // shares, keeps_end=line.keeps_end)
         room, shares = room - weight(fitted[line]), shares - line.share
     return "".join(f"\n {line.label}: {fitted[line]}" for line in lines if fitted[line])
 
 
 def work_lines(exchanges: Sequence[Exchange]) -> Iterator[Line]:
-    works = [split_work(exchange.answer)[1] for exchange in reversed(exchanges[-WORK_LOOKED_BACK:])]
-    files = list(dict.fromkeys(path for work in works for path in work.changed))
+    works, files = _latest_work(exchanges), changed_lately(exchanges)
     more = f" and {len(files) - FILES} more" if len(files) > FILES else ""
     yield Line("Changed", ", ".join(files[:FILES]) + more, 2)
     yield Line("Last commit", next((work.commits[-1] for work in works if work.commits), ""), 1)
     yield Line("Open todos", "; ".join(open_todos(exchanges)), 4)
+
+
+def changed_lately(exchanges: Sequence[Exchange]) -> list[str]:
+    return list(dict.fromkeys(path for work in _latest_work(exchanges) for path in work.changed))
+
+
+def telling_exchange(exchanges: Sequence[Exchange]) -> Exchange:
+    return next(filter(_says_something, exchanges[: -LOOKED_BACK - 1 : -1]), exchanges[-1])
+
+
+def _latest_work(exchanges: Sequence[Exchange]) -> list[Work]:
+    return [split_work(exchange.answer)[1] for exchange in reversed(exchanges[-WORK_LOOKED_BACK:])]
 
 
 def _lines(document: Document) -> Iterator[Line]:
@@ -55,12 +66,11 @@ def _lines(document: Document) -> Iterator[Line]:
     if not exchanges:
         yield Line("Summary", document.lead[:LONGEST_PART], 1)
         return
-    last, recent = exchanges[-1], exchanges[: -LOOKED_BACK - 1 : -1]
-    telling = next(filter(_says_something, recent), last)
+    last, telling = exchanges[-1], telling_exchange(exchanges)
     for exchange in dict.fromkeys([telling, last]):
         share = 2 if exchange is telling else 1
         yield Line("Last request" if exchange is last else "Request", exchange.question[:LONGEST_PART], 2 * share)
-        yield Line("Outcome", _outcome(exchange.answer), 3 * share, keeps_end=True)
+        yield Line("Outcome", outcome_in(exchange.answer), 3 * share, keeps_end=True)
     yield from work_lines(exchanges)
 
 
@@ -68,7 +78,7 @@ def _says_something(exchange: Exchange, terms: int = TELLING_TERMS) -> bool:
     return len(query_terms(exchange.question[:1000])) >= terms or split_work(exchange.answer)[1] != Work()
 
 
-def _outcome(answer: str) -> str:
+def outcome_in(answer: str) -> str:
     """What the agent said after it had stopped announcing steps."""
     paragraphs = split_work(answer)[0][-LONGEST_PART:].split("\n\n")
     start = max((at + 1 for at, paragraph in enumerate(paragraphs[:-1]) if _announces(paragraph)), default=0)
@@ -80,11 +90,11 @@ def _announces(paragraph: str) -> bool:
     return "\n" not in paragraph and is_narration(re.split(r"(?<=[.!?] )|(?<=[。！？])(?=.)", paragraph)[-1])
 
 
-def _one_line(text: str) -> str:
+def one_line(text: str) -> str:
     return " ".join(line.strip() for line in text.splitlines() if line.strip() and not line.lstrip().startswith("```"))
 
 
-def _cut(text: str, room: int, *, keeps_end: bool) -> str:
+def cut_line(text: str, room: int, *, keeps_end: bool) -> str:
     """An answer opens with its result and ends with what is left to do."""
     if weight(text) <= room:
         return text
