@@ -54,16 +54,10 @@ def test_a_passage_can_be_muted_from_the_overview(page, server, shop):
 
 CHANGES = {
     "pause": (lambda page, server, shop: button(page, "Pause").click(), "the workspace is paused"),
-    "checkpoint": (lambda page, server, shop: switch_to_one_session(shop), "Pack the crates"),
     "note": (lambda page, server, shop: shop.note("MEMORY.md", "Use cents."), "project memory/MEMORY.md"),
     "setting": (lambda page, server, shop: server.configure(checkpoint_budget=777), "budget of 777"),
     "save": (lambda page, server, shop: shop.log("s2").turn("Pack the crates", "a") and shop.save("s2"), "crates"),
 }
-
-
-def switch_to_one_session(shop):
-    shop.mh("checkpoint", "crates")
-    shop.put("crates", ("Pack the crates", "Packed."), checkpoint="crates")
 
 
 @pytest.mark.parametrize("name", CHANGES)
@@ -73,6 +67,15 @@ def test_the_preview_follows_a_change(page, server, shop, name):
     expect(page.locator("#preview")).not_to_contain_text(expected)
     change(page, server, shop)
     expect(page.locator("#preview")).to_contain_text(expected)
+
+
+def test_the_preview_follows_a_switch_of_checkpoint(page, server, shop):
+    shop.mh("checkpoint", "crates")
+    shop.put("crates", ("Pack the crates", "Packed."), checkpoint="crates")
+    visit(page, server, "/sessions/s1/given/")
+    expect(page.locator("#preview")).to_contain_text("Pack the crates")
+    page.get_by_label("Current checkpoint").select_option("main")
+    expect(page.locator("#preview")).to_contain_text("Round the prices")
 
 
 def test_a_bad_budget_replaces_the_old_answer(page, server, shop):
