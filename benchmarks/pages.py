@@ -12,7 +12,8 @@ from benchmarks.stage import SHAPES, Stage, milliseconds, resident, table
 from tests.support.browser import chromium
 from tests.support.server import Server
 
-VIEWS = "- map/ pulse/ status/ controls/ checkpoints/ saved/?id={} dialog/ given/ notes/ search/?q=test sync/"
+VIEWS = """- map/ pulse/ status/ controls/ checkpoints/ saved/?id={} dialog/ given/ notes/ search/?q=test sync/
+overview/ overview/read-on/ overview/2026-03-01/"""
 IDLE_SECONDS = 60
 
 

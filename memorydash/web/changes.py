@@ -7,6 +7,7 @@ from django.db.models import Max
 from memorydash import models
 from memorydash.files import stamp
 from memorydash.giving.muting import muted_in
+from memorydash.giving.trying import inputs_beside_the_hub
 from memorydash.hub.discovery import git_folder
 from memorydash.workspaces.session import Session
 from memorydash.workspaces.workspace import Workspace
@@ -19,6 +20,7 @@ def versions_of(workspace: Workspace, session: Session | None) -> dict[str, str]
     active, state, receipt = record.values_list("active", "state", "last").first() or (None, None, None)
     watched = (*_files(workspace, session), active, state, receipt)
     values = {"hub": _controls(workspace), "session": watched, "given": (receipt, frozenset(muted_in(workspace)))}
+    values["inputs"] = inputs_beside_the_hub(workspace)
     return {name: str(hash(value)) for name, value in values.items()}
 
 

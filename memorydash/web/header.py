@@ -10,7 +10,7 @@ from memorydash.web.maps import FAILED
 from memorydash.web.tab import Tab, done, tab_view
 from memorydash.workspaces import pausing
 from memorydash.workspaces.checkpoints import create_checkpoint, switch_checkpoint
-from memorydash.workspaces.maps import keep_map
+from memorydash.workspaces.maps import map_state
 from memorydash.workspaces.workspace import Actor
 
 
@@ -19,7 +19,7 @@ def pulse(tab: Tab) -> HttpResponse:
     shown = tab.request.GET
     changed = [name for name, version in tab.versions.items() if shown.get(name) != version]
     response = tab.render("header.html#versions") if changed else HttpResponse(status=204)
-    if shown.get("map", FAILED) not in (FAILED, keep_map(tab.workspace)):
+    if shown.get("map", FAILED) not in (FAILED, map_state(tab.workspace)):
         changed.append("map")
     for name in changed:
         trigger_client_event(response, f"{name}-changed", {"target": "body"})

@@ -7,7 +7,7 @@ from django.utils.translation import gettext as _
 from memorydash.errors import Refusal
 from memorydash.maps.attention import Report
 from memorydash.web.tab import Tab, tab_view
-from memorydash.workspaces.maps import EVICTED, NO_HUB, STOPPED, keep_map, note_attention, open_map
+from memorydash.workspaces.maps import EVICTED, NO_HUB, STOPPED, map_state, note_attention, open_map
 
 FAILED = "failed"
 
@@ -20,7 +20,7 @@ def page(tab: Tab) -> HttpResponse:
 @tab_view("GET")
 def fragment(tab: Tab) -> HttpResponse:
     """With ?auto the page is asking by itself, which must not undo an eviction, or start a map that is ?hidden."""
-    state, asked = keep_map(tab.workspace), tab.request.GET
+    state, asked = map_state(tab.workspace), tab.request.GET
     is_automatic = "auto" in asked
     if state == NO_HUB or (is_automatic and (state == EVICTED or (state == STOPPED and "hidden" in asked))):
         return tab.render("map.html#frame", state=state)

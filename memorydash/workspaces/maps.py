@@ -19,7 +19,7 @@ def note_attention(workspace: Workspace, tab: str, report: Report) -> None:
         child.attention.note(tab, report)
 
 
-def keep_map(workspace: Workspace) -> str:
+def map_state(workspace: Workspace) -> str:
     """Which map runs, or why there is none. Asking does not count as use."""
     if not workspace.hub:
         return NO_HUB
