@@ -1,9 +1,11 @@
 """The record of what each session was given."""
 
+import json
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
 
+from django.db import connection
 from django.utils.translation import gettext_noop
 
 from memorydash.dialog.cleaning import prompt_digest
@@ -19,6 +21,12 @@ STARTS = ("startup", "resume", "compact")
 PAUSED = gettext_noop("Nothing: the workspace was paused.")
 LOADING_OFF = gettext_noop("Nothing: loading memory was off in Settings.")
 NONE_APPLIED = gettext_noop("Nothing: no notes or saved sessions applied within the budget.")
+# Each prompt runs these, and having Django compose them would take a fifth of its time.
+MARK_ACTIVE = "UPDATE memorydash_session SET active = %s WHERE id = %s AND workspace_id = %s"
+ADD_RECEIPT = """INSERT INTO memorydash_receipt
+    (session_id, given, reason, prompt, tokens, text, sources, notices, recalled)
+    VALUES (%s, %s, %s, %s, %s, %s, %s, %s, %s)"""
+READ_RECEIPTS = "SELECT reason, sources FROM memorydash_receipt WHERE session_id = %s ORDER BY id DESC"
 
 
 def with_receipt(session: Session, reason: str, memory: Memory, prompt: str = "") -> Memory:
@@ -26,19 +34,12 @@ def with_receipt(session: Session, reason: str, memory: Memory, prompt: str = ""
     if not session.id:  # an MCP client, of whose conversation we know nothing
         return memory
     why = [_why_no_memory(session.workspace)] if reason in STARTS and not memory.text else []
-    with if_database_allows() as trouble:
-        record_session(session)
-        Receipt.objects.create(
-            session_id=session.id,
-            given=datetime.now(),
-            reason=reason,
-            prompt=prompt and prompt_digest(prompt),
-            tokens=memory.tokens,
-            sources=memory.sources,
-            notices=[*why, *memory.notices],
-            text=memory.text,
-            recalled=memory.recalled,
-        )
+    lists = map(json.dumps, (memory.sources, [*why, *memory.notices], memory.recalled))
+    now, digest = datetime.now(), prompt and prompt_digest(prompt)
+    with if_database_allows() as trouble, connection.cursor() as db:
+        if reason != "prompt" or not db.execute(MARK_ACTIVE, [now, session.id, session.workspace.record.pk]).rowcount:
+            record_session(session)
+        db.execute(ADD_RECEIPT, [session.id, now, reason, digest, memory.tokens, memory.text, *lists])
     return replace(memory, notices=(*memory.notices, *trouble))
 
 
@@ -75,11 +76,13 @@ class InContext:
         """With what that session was given before this, back to its last compaction."""
         given = list(self.given)
         reasons = {reason for reason, _sources in given}
-        for reason, rows in Receipt.objects.filter(session=session_id).order_by("-pk").values_list("reason", "sources"):
+        with connection.cursor() as db:
+            receipts = db.execute(READ_RECEIPTS, [session_id]).fetchall()
+        for reason, rows in receipts:
             if "compact" in reasons:
                 break
             if reason not in STARTS or reasons.isdisjoint(STARTS) or reason == "compact":
-                given.append((reason, sources_of(rows)))
+                given.append((reason, sources_of(json.loads(rows))))
                 reasons.add(reason)
         return InContext(given)
 
