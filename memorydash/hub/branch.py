@@ -33,6 +33,19 @@ def record_branch(git: Git, branch: str) -> None:
         del git.config
 
 
+def rename_branch(git: Git, name: str) -> None:
+    """To the name that the remote has for it, so that git and mh also push to the right one."""
+    if name != (own := hub_branch(git)):
+        if git.text("for-each-ref", f"refs/heads/{name}"):
+            message = _(
+                "The remote's branch is %(name)s, which here is not the hub's own. "
+                "Rename that one, then sync again: git -C %(hub)s branch -m %(name)s NEW-NAME"
+            )
+            raise Refusal(message % {"name": shlex.quote(name), "hub": shlex.quote(str(git.hub))}, 409)
+        git.run("branch", "--move", "--", own, name)
+        record_branch(git, name)
+
+
 def require_settled(git: Git) -> str:
     """Refuse while the hub's files may not be those of its own branch. Returns that branch."""
     details = {"hub": git.hub, "git": f"git -C {shlex.quote(str(git.hub))}"}

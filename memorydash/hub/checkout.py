@@ -10,14 +10,8 @@ from memorydash.errors import Refusal
 from memorydash.files import flush
 from memorydash.hub.git import Git, GitError, nul_separated
 from memorydash.hub.journal import BranchMove, Step
-from memorydash.hub.swap import fingerprint, require_hub_path
+from memorydash.hub.swap import ChangedMeanwhile, fingerprint, require_hub_path
 from memorydash.hub.writer import Writer
-
-
-def require_committed(git: Git) -> None:
-    if git.text("status", "--porcelain", "--untracked-files=no"):
-        message = _("The hub has edits that are not committed. Commit them first: git -C %s commit -a")
-        raise Refusal(message % git.hub, 409)
 
 
 def check_out(writer: Writer, message: str, move: BranchMove) -> None:
@@ -28,7 +22,9 @@ def check_out(writer: Writer, message: str, move: BranchMove) -> None:
     for name in changes:
         require_hub_path(hub, name)
     before = {name: fingerprint(hub / name) for name in changes}
-    require_committed(git)  # after the fingerprints, so that none is of an edit
+    # After the fingerprints, so that none is of an edit.
+    if edited := os.fsdecode(git.run("status", "--porcelain", "-z", "--untracked-files=no")):
+        raise ChangedMeanwhile.at(edited.split("\0")[0][3:])
     if in_the_way := [name for name in written if changes[name] == "A" and before[name]]:
         advice = _("The remote has %s, and here something else has that name. Move it away, then sync again.")
         raise Refusal(advice % (hub / in_the_way[0]), 409)

@@ -2,6 +2,7 @@
 
 import json
 import os
+import shlex
 from pathlib import Path
 from typing import Annotated, Literal
 
@@ -87,7 +88,7 @@ def read_journal(hub: Path) -> Journal | None:
             raise ValueError("leads outside the hub")
     except ValueError as error:
         advice = _("%(file)s is damaged. Delete it, then see what is uncommitted with: git -C %(hub)s status")
-        raise Refusal(advice % {"file": path, "hub": hub}, 503) from error
+        raise Refusal(advice % {"file": path, "hub": shlex.quote(str(hub))}, 503) from error
     return journal
 
 

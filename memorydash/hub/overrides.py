@@ -9,6 +9,7 @@ FIXED = {
     "core.alternateRefsCommand": "true",
     "commit.gpgSign": "false",
     "log.showSignature": "false",
+    "protocol.ext.allow": "never",
     "submodule.recurse": "false",
     "fetch.recurseSubmodules": "false",
     "push.recurseSubmodules": "no",
@@ -22,8 +23,6 @@ FIXED = {
     "commit.cleanup": "whitespace",
     "i18n.commitEncoding": "UTF-8",
     "diff.orderFile": os.devnull,
-    # Or moving the last session out of a checkpoint would drag a teammate's new ones along.
-    "merge.directoryRenames": "false",
 }
 FALLBACK_IDENTITY = {"user.name": "memorydash", "user.email": "memorydash@localhost"}
 # Switched off by event as well as by name, for a hook that is configured while a map is running.

@@ -1,6 +1,5 @@
 """Changes to a hub's shape: creating it, its checkpoints, the current one, and skips."""
 
-import json
 import os
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
@@ -19,11 +18,23 @@ from memorydash.errors import Refusal
 from memorydash.files import write_atomically
 from memorydash.hub.catalog import Catalog, read_catalog
 from memorydash.hub.git import Git
+from memorydash.hub.lists import SKIPS, STAGES
 from memorydash.hub.writer import Change, Writer, writing
+
+FIRST_CHECKPOINT = "main"
+FIRST_FILES = {".gitignore": b"/current\n", "README.md": mh_hub.HUB_README.encode()}
 
 
 def create_hub(root: Path, timeout: float, first_checkpoint: str | None = None) -> Path:
-    """What `mh init` makes. Unlike it, this never adopts a folder that a repository shipped."""
+    with new_hub(root, timeout) as draft, writing(draft, timeout) as writer:
+        if first_checkpoint:
+            create_checkpoint(writer, first_checkpoint)
+    return root / str(mh_hub.HUB_DIR)
+
+
+@contextmanager
+def new_hub(root: Path, timeout: float) -> Iterator[Path]:
+    """What `mh init` makes, for the caller to fill. Unlike it, this never adopts a folder that a repository shipped."""
     hub = root / mh_hub.HUB_DIR
     _require_absent(hub)
     # Built aside and moved into place, so that neither a failure nor a kill leaves half a hub.
@@ -32,17 +43,14 @@ def create_hub(root: Path, timeout: float, first_checkpoint: str | None = None) 
         draft = Path(scratch, "hub")
         draft.mkdir()
         Git(draft, timeout).run("init", "--quiet", "--initial-branch=main")
-        files = {".gitignore": "/current\n", "README.md": mh_hub.HUB_README}
         with writing(draft, timeout) as writer:
-            writer.commit("mh: init hub", [Change(draft / name, text.encode(), None) for name, text in files.items()])
-            if first_checkpoint:
-                create_checkpoint(writer, first_checkpoint)
+            writer.commit("mh: init hub", [Change(draft / name, data, None) for name, data in FIRST_FILES.items()])
+        yield draft
         mh_git.exclude(root, mh_hub.EXCLUDE_LINE)
         _require_absent(hub)
         draft.rename(hub)
     with suppress(OSError, TOMLDecodeError):  # only `mh hubs` reads this list
         mh_hub.write_registry([*mh_hub.read_registry(), str(hub)])
-    return hub
 
 
 def create_checkpoint(writer: Writer, name: str | None, under: str | None = None, at: str | None = None) -> str:
@@ -59,8 +67,7 @@ def create_checkpoint(writer: Writer, name: str | None, under: str | None = None
         full_name = f"{parent.name}.{leaf}" if parent else leaf
         if at and mh.slugify(at) != mh.stage_of(hub, full_name):
             stages = mh.read_stages(hub) | {full_name: mh.slugify(at)}
-            rows = "".join(f"{_quoted(key)} = {_quoted(stage)}\n" for key, stage in sorted(stages.items()))
-            changes.append(_rewrite(mh.stages_path(hub), f"[stages]\n{rows}"))
+            changes.append(_rewrite(mh.stages_path(hub), STAGES.render(stages.items())))
     if catalog.find(full_name):
         raise Refusal(_("The checkpoint “%s” already exists. Choose another name.") % full_name, 409)
 
@@ -93,8 +100,7 @@ def set_skipped(writer: Writer, session_id: str, *, skipped: bool) -> None:
 def skip_list(catalog: Catalog, skips: Iterable[str]) -> Change:
     if "skip.toml" in catalog.broken:
         raise Refusal(catalog.broken["skip.toml"], 409)
-    rows = "".join(f"  {_quoted(name)},\n" for name in sorted(skips))
-    return _rewrite(mh.skip_path(catalog.hub), f"skip = [\n{rows}]\n")
+    return _rewrite(mh.skip_path(catalog.hub), SKIPS.render((name,) for name in skips))
 
 
 def _require_absent(hub: Path) -> None:
@@ -121,11 +127,6 @@ def _next_stamp(catalog: Catalog) -> str:
 
 def _rewrite(path: Path, text: str) -> Change:
     return Change(path, text.encode(), path.read_bytes() if path.exists() else None)
-
-
-def _quoted(text: str) -> str:
-    # mh's own writer escapes rare characters in a way that TOML rejects.
-    return json.dumps(text, ensure_ascii=False)
 
 
 @contextmanager

@@ -10,24 +10,22 @@ from memorydash.saving.save import save_turn
 from memorydash.workspaces.session import Session
 from memorydash.workspaces.workspace import Workspace
 
-FIRST_CHECKPOINT = "main"
-
 
 def create_hub(workspace: Workspace, session: Session | None) -> None:
     if workspace.asked_hub or workspace.record.hub_path:
         raise Refusal(workspace.hub_problem or _("%s already exists.") % workspace.hub, 409)
-    structure.create_hub(workspace.root, workspace.settings.child_timeout, FIRST_CHECKPOINT)
-    _save_so_far(session)
+    structure.create_hub(workspace.root, workspace.settings.child_timeout, structure.FIRST_CHECKPOINT)
+    save_so_far(session)
 
 
 def agree_to_shared_hub(workspace: Workspace, session: Session | None) -> None:
     record = workspace.stored_record()
     record.agreed_hub = str(workspace.require_hub())
     record.save()
-    _save_so_far(session)
+    save_so_far(session)
 
 
-def _save_so_far(session: Session | None) -> None:
+def save_so_far(session: Session | None) -> None:
     """The session that prompted this may have had its last turn. If it cannot be saved, the tab says why."""
     if session:
         with suppress(Refusal):

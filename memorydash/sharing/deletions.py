@@ -9,15 +9,14 @@ from memorydash.hub.catalog import SavedSession, read_catalog
 from memorydash.hub.contents import read_bytes
 from memorydash.hub.deletions import change_deletions
 from memorydash.hub.document import without_stale_title
-from memorydash.hub.history import History, Revision
+from memorydash.hub.history import Revision, Revisions
 from memorydash.hub.naming import harness_of, is_our_key, session_key
 from memorydash.hub.writer import Change, Writer
 
 
-def mark_deletions(writer: Writer, published: str | None) -> None:
-    """`published` is the remote's newest commit."""
+def mark_deletions(writer: Writer, unpushed: Revisions) -> None:
     catalog, changes = read_catalog(writer.hub), []
-    for key, revisions in History(writer.git).log("HEAD", *([f"^{published}"] if published else [])).items():
+    for key, revisions in unpushed.items():
         saved = catalog.with_key(key)
         if is_our_key(key) and saved and not all(revision.is_our_save for revision in revisions):
             changes += _undone_saves(writer.hub, key, revisions) + _stale_title(writer.hub, saved)

@@ -1,0 +1,61 @@
+"""Works out the one commit that holds both sides' work, on top of the remote's. No file or branch changes here."""
+
+from collections.abc import Sequence
+
+from django.utils.translation import gettext as _
+
+from memorydash.forgetting.merging import without_forgotten
+from memorydash.hub.forgotten import TextMark
+from memorydash.hub.git import Git
+from memorydash.hub.layout import place_of
+from memorydash.hub.objects import objects_of
+from memorydash.hub.sync import PUBLISHED, commit_at, common_commit, is_ancestor
+from memorydash.hub.trees import Tree, commit_tree, read_tree
+from memorydash.hub.writer import Writer
+from memorydash.sharing.choices import Choices, Conflict, Keep
+from memorydash.sharing.merging import HubMerge
+
+MESSAGE = "sync: memory"
+
+
+def fold(writer: Writer, local: str, tips: list[str], choices: Choices, marks: Sequence[TextMark]) -> str:
+    """`tips` are the remote's branches that hold the hub. None of our own commits becomes a parent, so what was
+    deleted before this Sync is in no commit that it pushes."""
+    git, published = writer.git, commit_at(writer.git, PUBLISHED)
+    tips = tips[:1] + [tip for tip in tips[1:] if not is_ancestor(git, tip, tips[0])]
+    clean = without_forgotten(git, list(filter(None, [local, published, *tips])), marks)
+    mine, theirs = clean[local], clean[tips[0]] if tips else None
+    for stray in (clean[tip] for tip in tips[1:]):
+        tree = _merge(git, common_commit(git, stray, theirs), stray, theirs, choices)
+        theirs = commit_tree(writer, tree, [clean[tips[0]], stray], MESSAGE)
+
+    base = common_commit(git, mine, theirs, published and clean[published])
+    is_rewound = bool(base and not (theirs and is_ancestor(git, base, theirs)))
+    if base and not common_commit(git, base, theirs) and not _follows_replacement(git, base, theirs, choices):
+        base, is_rewound = None, False
+    tree = _merge(git, base, mine, theirs, choices, is_rewound=is_rewound)
+    choices.require_made()
+    if len(tips) == 1 and tree == read_tree(git, tips[0]):
+        return tips[0]
+    return commit_tree(writer, tree, tips, MESSAGE)
+
+
+def _merge(
+    git: Git, base: str | None, mine: str, theirs: str | None, choices: Choices, *, is_rewound: bool = False
+) -> Tree:
+    with objects_of(git) as objects:
+        merge = HubMerge(objects, read_tree(git, base), read_tree(git, mine), read_tree(git, theirs), choices)
+        return merge.merged(is_rewound=is_rewound)
+
+
+def _follows_replacement(git: Git, base: str, theirs: str | None, choices: Choices) -> bool:
+    """A remote with none of its old history may have been purged, or lost and made anew. Only a person knows."""
+    there = set(read_tree(git, theirs).values())
+    places = [place_of(path) for path, blob in read_tree(git, base).items() if blob not in there]
+    if not (gone := "\n".join(place.id for place in places if place.checkpoint and place.file.endswith(".md"))):
+        return False
+    subject = _("The remote's history was replaced")
+    part = _("It had these sessions, and now lacks them or has other versions. Keeping yours publishes them again.")
+    keep = choices.ask(Conflict(subject, part, gone, None))
+    choices.require_made()
+    return keep is Keep.THEIRS
