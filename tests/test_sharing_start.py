@@ -173,6 +173,8 @@ def test_a_join_that_fails_leaves_no_hub(member, remote, tmp_path):
 def test_a_move_to_an_older_copy_of_the_remote_deletes_nothing(ann, remote, tmp_path, how):
     copy = shutil.copytree(remote, tmp_path / "copy.git")
     ann.talk("later", 4).sync()
+    if how == "the field":
+        ann.git("config", "--unset", "memorydash.remote")  # as in a hub that 0.1.0 synced last
     ann.press("sync/run", address=str(copy)) if how == "the field" else ann.git("remote", "set-url", "origin", copy)
     assert IN_STEP in ann.try_sync()
     assert "q4" in published(copy)

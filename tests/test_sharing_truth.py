@@ -149,3 +149,25 @@ def test_a_purge_holds_for_someone_who_has_forgotten_a_published_text(ann, remot
     rewind(remote)
     assert [path.name for path in ann.sync().files()] == [ann.file("a").name]
     assert "q66" not in published(remote)
+
+
+def test_a_lock_that_a_killed_fetch_left_is_cleared_at_once(ann, bob):
+    bob.talk("b", 7).sync()
+    for name in ("memorydash/sync-began", "refs/remotes/origin/main.lock"):
+        (ann.hub / ".git" / name).touch()
+    assert ann.sync().turns("b") == pairs(7)
+
+
+def test_the_person_is_told_that_a_rewind_removed_something(ann, remote):
+    ann.talk("purged", 66).sync()
+    rewind(remote)
+    assert "The remote was rewound" in ann.try_sync()
+    assert "The remote was rewound" not in ann.try_sync()
+
+
+def test_a_purge_holds_when_the_remotes_address_is_written_another_way(ann, remote):
+    ann.talk("purged", 66).sync()
+    rewind(remote)
+    ann.press("sync/run", address=f"file://{remote}")
+    ann.sync()
+    assert "q66" not in published(remote)

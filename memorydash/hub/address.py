@@ -47,14 +47,10 @@ def without_password(text: str, address: str) -> str:
     return text
 
 
-def same_repository(one: str, other: str) -> bool:
-    """Whether it is reached over SSH or HTTP."""
-
-    def place(address: str) -> str:
-        bare = re.sub(r"^(?:\w+://)?(?:[^/]*@)?", "", address).replace(":", "/")
-        return re.sub(r"(?:/?\.git)?/*$", "", bare).lower()
-
-    return place(one) == place(other)
+def repository_at(address: str) -> str:
+    """The same whether it is reached over SSH or HTTP, and whoever signs in."""
+    bare = re.sub(r"^(?:\w+://)?(?:[^/]*@)?", "", address).replace(":", "/")
+    return re.sub(r"(?:/?\.git)?/*$", "", bare)
 
 
 def _secrets(address: str) -> list[str]:

@@ -7,7 +7,7 @@ from pathlib import Path
 from django.utils.translation import gettext as _
 
 from memorydash.errors import Refusal
-from memorydash.hub.address import same_repository, shown_address
+from memorydash.hub.address import repository_at, shown_address
 from memorydash.hub.branch import USUAL_BRANCHES, hub_branch
 from memorydash.hub.catalog import CHECKPOINT_FOLDER
 from memorydash.hub.git import Git, GitError
@@ -31,7 +31,7 @@ def hub_branches(git: Git, project: Path) -> list[str]:
     hubs = (name for name in names if _holds_hub(git, f"{TRACKING}/{name}") and not is_code(name))
     if first := next(hubs, None):
         return [first, *(name for name in hubs if {first, name} <= set(USUAL_BRANCHES))]
-    if any(map(is_code, names)) or any(same_repository(address_of(git), address) for address in addresses):
+    if any(map(is_code, names)) or repository_at(address_of(git)) in map(repository_at, addresses):
         message = _("%s is the project's own repository, so nothing was synced. Give the hub an empty one of its own.")
     elif not all(STARTER_FILE.fullmatch(file) for name in names for file in _listing(git, f"{TRACKING}/{name}")):
         message = _("%s holds something other than a hub, so nothing was synced. Use an empty repository, or a hub's.")

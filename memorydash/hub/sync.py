@@ -5,7 +5,7 @@ import os
 from contextlib import suppress
 from dataclasses import dataclass
 
-from memorydash.hub.address import shown_address
+from memorydash.hub.address import repository_at, shown_address
 from memorydash.hub.branch import hub_branch
 from memorydash.hub.git import Git, GitError
 from memorydash.hub.remote import TRACKING, address_of
@@ -51,8 +51,8 @@ def is_published(git: Git, path: str) -> bool:
 
 
 def note_published(git: Git) -> None:
-    """Call before each fetch. What an earlier remote had says nothing about a new one."""
-    digest = hashlib.sha256(os.fsencode(address_of(git))).hexdigest()[:8]
+    """Call before each fetch, and before the address changes. What an earlier remote had says nothing about a new one."""
+    digest = hashlib.sha256(os.fsencode(repository_at(address_of(git)))).hexdigest()[:8]
     if (known := git.config.get(PUBLISHED_TO, ("", ""))[1]) != digest:
         if known:
             forget_remote(git)

@@ -10,7 +10,7 @@ from memorydash.hub.address import checked_address
 from memorydash.hub.catalog import read_catalog
 from memorydash.hub.remote import set_address
 from memorydash.hub.structure import FIRST_CHECKPOINT, create_checkpoint, new_hub
-from memorydash.hub.sync import divergence
+from memorydash.hub.sync import divergence, note_published
 from memorydash.hub.writer import writing
 from memorydash.sharing.choices import Choices
 from memorydash.sharing.progress import Progress
@@ -28,7 +28,8 @@ def sync(workspace: Workspace, actor: Actor, choices: Choices, progress: Progres
         outcome = _("The hub and its remote are in step.")
     else:
         outcome = _("Synced. The hub has changed since, so sync again to share that too.")
-    return outcome if current == was else f"{outcome} {_('New sessions now start from %s.') % current}"
+    moved = [] if current == was else [_("New sessions now start from %s.") % current]
+    return " ".join([outcome, *dict.fromkeys(progress.notices), *moved])
 
 
 def check_remote(workspace: Workspace, progress: Progress) -> None:
@@ -39,6 +40,7 @@ def use_remote(workspace: Workspace, actor: Actor, address: str) -> None:
     _require_person(actor)
     address = checked_address(address, workspace.root)
     with workspace.writing() as writer:
+        note_published(writer.git)
         set_address(writer.git, address)
 
 

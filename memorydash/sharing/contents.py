@@ -12,6 +12,7 @@ from memorydash.hub.deletions import Deletions
 from memorydash.hub.document import Document, parse, render
 from memorydash.hub.layout import Place
 from memorydash.hub.ledger import digest
+from memorydash.hub.normalise import storable
 from memorydash.hub.structure import FIRST_FILES
 from memorydash.sharing.choices import Choices, Conflict
 from memorydash.sharing.sessions import SessionMerge, was_edited
@@ -39,7 +40,7 @@ def merge_contents(
         return text
 
     divisible = place.file.endswith((".md", ".txt")) and not (ours or others)
-    keep = choices.ask(Conflict(subject, _("The whole file"), _shown(mine), _shown(theirs), divisible))
+    keep = choices.ask(Conflict(storable(subject), _("The whole file"), _shown(mine), _shown(theirs), divisible))
     kept = [data for data in keep.of(mine, theirs) if data is not None]
     return "\n".join(map(decode, kept)).encode() if len(kept) > 1 else next(iter(kept), None)
 

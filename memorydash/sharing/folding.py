@@ -1,6 +1,7 @@
 """Works out the one commit that holds both sides' work, on top of the remote's. No file or branch changes here."""
 
 from collections.abc import Sequence
+from typing import NamedTuple
 
 from django.utils.translation import gettext as _
 
@@ -18,7 +19,12 @@ from memorydash.sharing.merging import HubMerge
 MESSAGE = "sync: memory"
 
 
-def fold(writer: Writer, local: str, tips: list[str], choices: Choices, marks: Sequence[TextMark]) -> str:
+class Folded(NamedTuple):
+    commit: str
+    is_rewound: bool  # the remote has dropped commits that it had
+
+
+def fold(writer: Writer, local: str, tips: list[str], choices: Choices, marks: Sequence[TextMark]) -> Folded:
     """`tips` are the remote's branches that hold the hub. None of our own commits becomes a parent, so what was
     deleted before this Sync is in no commit that it pushes."""
     git, published = writer.git, commit_at(writer.git, PUBLISHED)
@@ -36,8 +42,8 @@ def fold(writer: Writer, local: str, tips: list[str], choices: Choices, marks: S
     tree = _merge(git, base, mine, theirs, choices, is_rewound=is_rewound)
     choices.require_made()
     if len(tips) == 1 and tree == read_tree(git, tips[0]):
-        return tips[0]
-    return commit_tree(writer, tree, tips, MESSAGE)
+        return Folded(tips[0], is_rewound)
+    return Folded(commit_tree(writer, tree, tips, MESSAGE), is_rewound)
 
 
 def _merge(

@@ -16,6 +16,7 @@ class Progress:
     is_ending: Callable[[], bool] = lambda: False  # the program
     stopped: threading.Event = field(default_factory=threading.Event)
     stage: str = ""
+    notices: list[str] = field(default_factory=list)  # to tell at the end
     _waits_since: float | None = None
 
     def begin(self, stage: str, *, waits: bool = False) -> None:

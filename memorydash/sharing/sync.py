@@ -1,12 +1,11 @@
 """Brings a hub and its remote into step: fetch, merge, change the files, push."""
 
 import time
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, suppress
+from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
-import filelock
 from django.utils.translation import gettext as _
 
 from memorydash.errors import Refusal
@@ -18,10 +17,10 @@ from memorydash.hub.forgotten import TextMark
 from memorydash.hub.git import Git
 from memorydash.hub.history import BEFORE_SYNCS, History
 from memorydash.hub.journal import BranchMove
-from memorydash.hub.lock import private_folder
 from memorydash.hub.remote_branches import hub_branches
 from memorydash.hub.structure import set_current
 from memorydash.hub.sync import PUBLISHED, commit_at, is_ancestor, note_published, remote_tip
+from memorydash.hub.sync_lock import syncing
 from memorydash.hub.twins import follow_stamps, unite_twins
 from memorydash.hub.unsaved import commit_unsaved
 from memorydash.hub.writer import Writer, writing
@@ -54,14 +53,14 @@ class Sync:
     progress: Progress = field(default_factory=Progress)
 
     def run(self) -> None:
-        with self._alone():
+        with syncing(self.hub, self.timeout):
             for _attempt in range(ATTEMPTS - 1):
                 with suppress(remote.MovedOn):
                     return self._push(self.pull())
             return self._push(self.pull())
 
     def check(self) -> None:
-        with self._alone():
+        with syncing(self.hub, self.timeout):
             self._fetch()
 
     def pull(self) -> Pulled:
@@ -71,10 +70,13 @@ class Sync:
             git = writer.git
             self._commit_everything(writer)
             local, tips = git.text("rev-parse", "HEAD"), list(filter(None, (remote_tip(git, b) for b in branches)))
-            folded = fold(writer, local, tips, self.choices, self.marks)
+            folded, is_rewound = fold(writer, local, tips, self.choices, self.marks)
             is_rewritten = not is_ancestor(git, local, folded)
             backup = f"{BEFORE_SYNCS}/before-sync/{time.time_ns()}" if is_rewritten else None
             _go_to(writer, BranchMove(old=local, new=folded, keep_old_as=backup))
+        if is_rewound:
+            notice = _("The remote was rewound. What it dropped is gone here too, but for the hub's local git history.")
+            self.progress.notices.append(notice)
         return Pulled(branches[0], tips[0] if tips else None, local, folded)
 
     def _fetch(self) -> list[str]:
@@ -111,14 +113,6 @@ class Sync:
                 if commit_at(writer.git, "HEAD") == pulled.after:
                     _go_to(writer, BranchMove(old=pulled.after, new=pulled.before))
             raise
-
-    @contextmanager
-    def _alone(self) -> Iterator[None]:
-        try:
-            with filelock.FileLock(private_folder(self.hub) / "syncing", timeout=0):
-                yield
-        except filelock.Timeout:
-            raise Refusal(_("This hub is being synced already. Wait for that, or stop it."), 409) from None
 
 
 def _go_to(writer: Writer, move: BranchMove) -> None:

@@ -11,6 +11,7 @@ from django_htmx.http import HttpResponseClientRefresh, retarget
 
 from memorydash.errors import Refusal, storage_errors_as_refusals
 from memorydash.hub.sync import divergence
+from memorydash.hub.sync_lock import AlreadySyncing
 from memorydash.saving.setting_up import save_so_far
 from memorydash.server.process import this_server
 from memorydash.sharing import actions
@@ -84,7 +85,7 @@ def _view(tab: Tab, **context: Any) -> HttpResponse:
 def _watched(tab: Tab) -> Iterator[Progress]:
     root, new = tab.workspace.root, Progress(is_ending=this_server.ending.is_set)
     if _running.setdefault(root, new) is not new:
-        raise Refusal(_("This hub is being synced already. Wait for that, or stop it."), 409)
+        raise AlreadySyncing
     _failures.pop(root, None)
     try:
         with storage_errors_as_refusals():
