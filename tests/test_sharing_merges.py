@@ -169,3 +169,13 @@ def test_two_files_of_one_name_can_both_be_kept(ann, bob):
         (who.folder() / "plan.md").write_text(f"{who.path.name}\n")
     bob.sync()
     assert (ann.sync("both").folder() / "plan.md").read_text() == "ann's shop\n\nbob's shop\n"
+
+
+def test_an_edit_is_not_taken_for_a_deleted_exchange_with_the_same_answer(ann, bob):
+    edit(ann, 1, "Done.")
+    settle(ann, bob)
+    delete(ann, 1)
+    edit(ann, 1, "Done.")
+    delete(bob, 1)
+    settle(bob, ann)
+    assert bob.turns("a") == [("q2", "Done."), *pairs(3)]

@@ -3,10 +3,12 @@
 import os
 import random
 import re
+from contextlib import chdir
 
 import pytest
 
 from tests.support.git import files_of
+from tests.support.records import command
 from tests.support.team import bare_remote, conflicts_in, new_member, published, settle  # noqa: F401
 
 STORIES, STEPS = int(os.environ.get("STORIES", "4")), 45
@@ -20,6 +22,7 @@ class Story:
         self.turns = {}  # session -> the numbers of all that were saved in it
         self.edits = {}  # word -> the number of its turn
         self.deleted, self.deleted_sessions, self.never_pushed = set(), set(), set()
+        self.forgotten, self.doubled = set(), set()
         self.skips, self.unskips, self.checkpoints = set(), set(), {"main"}
 
     def sessions(self, who):
@@ -42,23 +45,27 @@ class Story:
     def edit(self, who):
         if found := self.some_exchange(who):
             session, place, number, answer = found
-            who.mh("edit", who.ref(session), "-x", place, "--agent", f"{answer} e{self.number}")
-            self.edits[f"e{self.number}"] = number
+            who.mh("edit", who.ref(session), "-x", place, "--agent", f"{answer} e{self.number}zq")
+            self.edits[f"e{self.number}zq"] = number
 
     def delete(self, who):
         if found := self.some_exchange(who):
             session, place, number, _answer = found
             who.mh("rm", who.ref(session), "-x", place)
-            if f"q{number}" not in who.file(session).read_text().split():  # "Keep both" may have doubled it
-                self.note_deleted([number])
-            else:
-                self.edits = {word: at for word, at in self.edits.items() if at != number}
+            self.note_deleted([number])
 
     def delete_session(self, who):
         if len(sessions := self.sessions(who)) > 1:
             who.mh("rm", who.ref(session := self.rng.choice(sessions)))
             self.deleted_sessions.add(session)
             self.note_deleted(self.turns[session])
+
+    def forget(self, who):
+        if words := sorted({word for path in who.files() for word in re.findall(r"e\d+zq", path.read_text())}):
+            with chdir(who.path):
+                command("forget", word := self.rng.choice(words), "--yes", "--yes")
+            self.edits.pop(word, None)
+            self.forgotten.add(word)
 
     def note_deleted(self, numbers):
         self.deleted.update(numbers)
@@ -86,9 +93,10 @@ class Story:
         choices = {}
         for card in who.try_sync().split("<fieldset")[1:]:
             mine, theirs = card.split('value="theirs"')
-            assert re.search(r" e\d+", card), f"asked about what nobody edited: {card}"
+            assert re.search(r" e\d+zq| \[forgotten\]", card), f"asked about what nobody edited: {card}"
             keep = "mine" if ">Deleted<" in mine else "theirs" if ">Deleted<" in theirs else "both"
             choices[conflicts_in(card)[0]] = keep
+            self.doubled.update(map(int, re.findall(r">q(\d+)", card) if keep == "both" else []))
         assert not choices or not conflicts_in(who.try_sync(**choices))
 
     def published_words(self):
@@ -96,7 +104,7 @@ class Story:
 
     def tell(self):
         actions = {self.talk: 6, self.sync: 6, self.edit: 4, self.delete: 4, self.skip: 2, self.checkpoint: 2}
-        actions |= {self.move: 1, self.delete_session: 0.5}
+        actions |= {self.move: 1, self.forget: 1, self.delete_session: 0.5}
         for self.number in range(0, 2 * STEPS, 2):
             [action], who = self.rng.choices(list(actions), actions.values()), self.rng.choice(self.people)
             print(self.number, who.path.name, action.__name__)
@@ -122,7 +130,10 @@ def test_two_people_converge_on_all_that_was_kept(member, remote, seed):
     for session in story.sessions(ann):
         kept = [number for number in story.turns[session] if number not in story.deleted]
         text = ann.file(session).read_text()
-        assert list(dict.fromkeys(re.findall(r"^q(\d+)$", text, re.MULTILINE))) == list(map(str, kept))
+        found = dict.fromkeys(map(int, re.findall(r"^q(\d+)$", text, re.MULTILINE)))
+        # Where both versions of an exchange were kept, deleting one may leave the other.
+        assert [number for number in found if number not in story.deleted & story.doubled] == kept
         assert {word for word, number in story.edits.items() if number in kept} <= set(text.split())
+        assert not story.forgotten & set(text.split())
         assert (ann.ref(session) in ann.skips()) == (session in story.skips) or session in story.unskips
     assert not story.never_pushed & story.published_words()

@@ -73,7 +73,7 @@ def test_a_conflict_leaves_the_hub_as_it_was_and_says_so(project, teammate, sync
     before = project.git("rev-parse", "HEAD"), project.file().read_text()
     page = sync()
     assert "Nothing is synced until you choose" in page
-    assert project.file().name in page
+    assert "q1 (main)" in page
     assert (project.git("rev-parse", "HEAD"), project.file().read_text()) == before
     assert project.git("status", "--porcelain") == ""
 

@@ -51,7 +51,7 @@ def is_published(git: Git, path: str) -> bool:
 
 
 def note_published(git: Git) -> None:
-    """Call before each fetch, and before the address changes. What an earlier remote had says nothing about a new one."""
+    """Call before a fetch or a change of address. What an earlier remote had says nothing about a new one."""
     digest = hashlib.sha256(os.fsencode(repository_at(address_of(git)))).hexdigest()[:8]
     if (known := git.config.get(PUBLISHED_TO, ("", ""))[1]) != digest:
         if known:

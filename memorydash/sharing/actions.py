@@ -63,7 +63,7 @@ def join(workspace: Workspace, actor: Actor, address: str, choices: Choices, pro
             if not read_catalog(hub).checkpoints:
                 create_checkpoint(writer, FIRST_CHECKPOINT)
         current = read_catalog(hub).current_name
-    return f"{_('Joined the shared hub.')} {_('New sessions now start from %s.') % current}"
+    return " ".join([_("Joined the shared hub."), _("New sessions now start from %s.") % current])
 
 
 def _sync_of(workspace: Workspace, hub: Path, choices: Choices, progress: Progress) -> Sync:

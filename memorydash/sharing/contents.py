@@ -24,7 +24,9 @@ def merge_contents(
 ) -> bytes | None:
     """None stands for no file."""
     old, ours, others = (_session(place, data) for data in (base, mine, theirs))
-    subject = f"{title} ({place.id})" if (left := ours or others) and (title := left.title) else place.id
+    subject = (
+        f"{title} ({'.'.join(place.checkpoint)})" if (left := ours or others) and (title := left.title) else place.id
+    )
     if mine is None or theirs is None:
         if old and left and not was_edited(old, left):
             return None  # as in one hub: a session that goes on stays deleted

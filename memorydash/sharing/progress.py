@@ -29,4 +29,4 @@ class Progress:
     def __str__(self) -> str:
         if self._waits_since is None or time.monotonic() - self._waits_since < SLOW:
             return self.stage
-        return f"{self.stage} {_('The remote is slow to answer. A window may be asking you to sign in.')}"
+        return " ".join([self.stage, _("The remote is slow to answer. A window may be asking you to sign in.")])

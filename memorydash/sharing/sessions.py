@@ -13,6 +13,8 @@ from memorydash.hub.document import Document, Exchange
 from memorydash.sharing.choices import Choices, Conflict
 from memorydash.sharing.three_way import changed_one, merge_text
 
+QUESTION, ANSWER = 0, 1  # in an Exchange
+
 
 @dataclass(frozen=True)
 class Changes:
@@ -66,7 +68,7 @@ class SessionMerge:
     def _exchange(self, old: Exchange, at: int, ours: Changes, others: Changes) -> list[Exchange]:
         mine, theirs = ours.kept.get(at), others.kept.get(at)
         if mine and theirs:
-            question, answer = (merge_text(old[part], mine[part], theirs[part]) for part in (0, 1))
+            question, answer = (merge_text(old[part], mine[part], theirs[part]) for part in (QUESTION, ANSWER))
             if question is not None and answer is not None:
                 return [Exchange(question, answer, changed_one(old.model, mine.model, theirs.model))]
         elif not (left := mine or theirs) or _is_unedited(old, left, ours if mine else others):
@@ -98,7 +100,8 @@ class SessionMerge:
         if mine and mine == theirs:
             return [mine]
         texts = [one and f"{one.question}\n\n{one.answer}".strip() for one in (mine, theirs)]
-        keep = self.choices.ask(Conflict(self.subject, _("Exchange %s") % number, texts[0] or None, texts[1] or None))
+        part = _("Exchange %(number)s") % {"number": number}
+        keep = self.choices.ask(Conflict(self.subject, part, texts[0] or None, texts[1] or None))
         return [one for one in keep.of(mine, theirs) if one]
 
     def _text(self, part: str, base: str, mine: str, theirs: str) -> str:
@@ -126,12 +129,12 @@ def _places(old: Sequence[Exchange], new: Sequence[Exchange], gained: int) -> li
     """For each new exchange, which of the old it is. Up to `gained` of the last may be later turns, and these
     must not pass for edits of deleted ones."""
     known, missing = set(old), sorted(set(old).difference(new), key=old.index)
-    unedited = []
-    for one in new:
-        alike = (other for other in missing if other.question == one.question or other.answer == one.answer != "")
-        if one not in known and (original := next(alike, None)):
-            missing.remove(one := original)
-        unedited.append(one)
+    unedited = list(new)
+    for part in (QUESTION, ANSWER):
+        for at, one in enumerate(unedited):
+            if one not in known and (original := next((o for o in missing if o[part] == one[part] != ""), None)):
+                missing.remove(original)
+                unedited[at] = original
     while unedited and len(new) - len(unedited) < gained and unedited[-1] not in known:
         unedited.pop()
     ids = align(unedited, {str(at): exchange for at, exchange in enumerate(old)}, set())
