@@ -7,7 +7,8 @@ import pytest
 from memorydash.errors import Refusal
 from memorydash.hub.branch import hub_branch
 from memorydash.hub.git import Git
-from memorydash.hub.sync import divergence, sync
+from memorydash.hub.sync import divergence
+from memorydash.sharing.sync import Sync
 from tests.support.git import files_of, use_reftable
 from tests.support.project import pairs
 
@@ -92,6 +93,6 @@ def test_sync_does_not_publish_a_side_branch(project, log, tmp_path):
     project.git("remote", "add", "origin", tmp_path / "remote")
     project.git("switch", "side")
     with pytest.raises(Refusal, match="on the branch side"):
-        sync(project.hub, 20)
+        Sync(project.hub, 20).run()
     assert project.git("ls-remote", "origin") == ""
     assert divergence(Git(project.hub, 20)).branch == "main"

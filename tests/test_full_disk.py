@@ -4,7 +4,7 @@ import pytest
 
 from memorydash.errors import Refusal, storage_errors_as_refusals
 from memorydash.hub.structure import create_hub
-from memorydash.hub.sync import sync
+from memorydash.sharing.sync import Sync
 from tests.support.git import before_git, fall_behind, files_of, fill, noise, small_disk
 
 PAGE = 4096
@@ -40,7 +40,7 @@ def refusals_until_there_is_room(disk, action):
 def test_sync_changes_every_file_or_none(project, disk, tmp_path):
     theirs = fall_behind(project, tmp_path / "remote")
     before = files_of(project.hub), project.git("rev-parse", "HEAD")
-    for _refusal in refusals_until_there_is_room(disk, lambda: sync(project.hub, 20)):
+    for _refusal in refusals_until_there_is_room(disk, lambda: Sync(project.hub, 20).run()):
         assert (files_of(project.hub), project.git("rev-parse", "HEAD")) == before
     assert files_of(project.hub) == theirs
     assert project.git("status", "--porcelain") == ""
@@ -84,10 +84,10 @@ def test_undoing_a_sync_needs_no_space(project, disk, monkeypatch, tmp_path):
     before = files_of(project.hub)
     before_git(monkeypatch, "update-ref", lambda: fill(disk))
     with pytest.raises(Refusal):
-        sync(project.hub, 20)
+        Sync(project.hub, 20).run()
     assert files_of(project.hub) == before
     (disk / "filler").unlink()
-    sync(project.hub, 20)
+    Sync(project.hub, 20).run()
     assert files_of(project.hub) == theirs
 
 

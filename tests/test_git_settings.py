@@ -8,8 +8,7 @@ from contextlib import closing
 
 import pytest
 
-from memorydash.errors import Refusal
-from memorydash.hub.sync import sync
+from memorydash.sharing.sync import Sync
 from tests.support.git import fall_behind, use_recent_git, use_reftable
 from tests.support.project import pairs
 
@@ -43,7 +42,7 @@ def test_a_hook_in_the_configuration_is_not_run_by_sync(project, monkeypatch, ra
     project.git("init", "--bare", tmp_path / "remote")
     project.git("remote", "add", "origin", tmp_path / "remote")
     configure_hook(project, ran)
-    sync(project.hub, 20)
+    Sync(project.hub, 20).run()
     assert not ran.exists()
 
 
@@ -69,8 +68,7 @@ def test_the_hubs_merge_driver_is_not_run(project, ran, tmp_path):
     project.git("commit", "-am", "ours")
     (project.hub / ".git/info/attributes").write_text("* merge=trap\n")
     project.git("config", "merge.trap.driver", f"touch {ran}")
-    with pytest.raises(Refusal, match="Both sides changed"):
-        sync(project.hub, 20)
+    Sync(project.hub, 20).pull()
     assert not ran.exists()
 
 

@@ -15,8 +15,8 @@ from http.client import HTTPException
 import psutil
 import pytest
 
-from memorydash.hub.sync import sync
 from memorydash.hub.writer import Change, writing
+from memorydash.sharing.sync import Sync
 from tests.support.git import fall_behind, files_of
 from tests.support.project import pairs, run
 
@@ -105,7 +105,7 @@ def test_a_write_of_several_files_killed_at_any_step_is_finished_or_undone(proje
 
     def write(hub):
         if kind == "sync":
-            return sync(hub, 20)
+            return Sync(hub, 20).run()
         names = sorted(name for name in before | theirs if name.endswith(".md"))
         with writing(hub, 20) as writer:
             return writer.commit("several", [Change(hub / n, theirs.get(n), before.get(n)) for n in names])

@@ -14,6 +14,7 @@ from memorydash.files import write_new
 from memorydash.hub import contents
 from memorydash.hub.branch import record_branch, require_settled
 from memorydash.hub.git import Git, GitError, nul_separated
+from memorydash.hub.guard import keep_guard
 from memorydash.hub.journal import BranchMove, Journal, Step, journal_file, read_journal, write_journal
 from memorydash.hub.leftovers import clear_locks, clear_partial_objects
 from memorydash.hub.lock import hub_lock, private_folder
@@ -194,6 +195,7 @@ def writing(hub: Path, timeout: float) -> Iterator[Writer]:
             branch = require_settled(writer.git)
             writer.recover()
             record_branch(writer.git, branch)
+            keep_guard(writer.git)
             yield writer
     except filelock.Timeout:
         raise Refusal(_("Another save is still writing to this hub. Try again."), 503) from None

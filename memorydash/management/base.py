@@ -9,6 +9,7 @@ from django.core.management.base import BaseCommand, CommandError, CommandParser
 from memorydash.errors import Refusal, storage_errors_as_refusals
 from memorydash.harnesses.registry import HARNESSES, Home
 from memorydash.server.state import prepare_state
+from memorydash.workspaces.records import workspace_by_id
 from memorydash.workspaces.workspace import Actor, Workspace, find_workspace
 
 # Saved text must not be able to drive the terminal.
@@ -43,6 +44,14 @@ def shell_actor() -> Actor:
 
 def workspace_here() -> Workspace:
     return find_workspace(os.getcwd(), Home.of(), os.environ.get("MH_HUB", ""))
+
+
+def workspace_in_use() -> Workspace:
+    """With the hub that the harness's MH_HUB names, where the shell finds none."""
+    workspace = workspace_here()
+    if workspace.record.pk and not (workspace.hub or workspace.hub_problem):
+        return find_workspace(os.getcwd(), Home.of(), workspace_by_id(workspace.record.pk).asked_hub)
+    return workspace
 
 
 def absolute(path: str) -> Path:

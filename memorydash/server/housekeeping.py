@@ -15,6 +15,7 @@ from memorydash.maps.pool import pool
 from memorydash.saving.catch_up import catch_up, save_missed, save_unreported
 from memorydash.server.connections import refresh_plugins
 from memorydash.server.process import return_free_memory, this_server
+from memorydash.sharing.upkeep import look_after_hubs
 from memorydash.workspaces import configuration
 from memorydash.workspaces.pauses import copy_into_projects
 
@@ -33,6 +34,7 @@ def keep_house(idle_exit: float | None) -> None:
         return
     threading.Thread(target=_keep_indexing, name="indexing", daemon=True).start()
     _run(refresh_plugins, copy_into_projects, scanner, save_missed, lambda: catch_up(this_server.began))
+    _run(look_after_hubs)
     seconds = 0
     while not this_server.ending.wait(1):
         _run(_tidy_pool, end_if_idle)

@@ -1,5 +1,6 @@
 """A workspace's map, with the settings in force."""
 
+from memorydash.hub.guard import keep_guard
 from memorydash.maps.attention import Report
 from memorydash.maps.child import Map, MapOptions
 from memorydash.maps.pool import pool
@@ -11,6 +12,7 @@ NO_HUB, EVICTED, STOPPED = "no-hub", "evicted", "stopped"
 
 def open_map(workspace: Workspace, *, as_use: bool) -> Map:
     hub, settings = workspace.require_hub(), workspace.settings
+    keep_guard(workspace.git())  # text may be deleted here before any save
     return pool.open(hub, _options(workspace), size=settings.pool_size, timeout=settings.child_timeout, as_use=as_use)
 
 

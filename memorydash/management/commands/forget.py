@@ -1,13 +1,9 @@
-import os
 from typing import Any
 
 from django.core.management.base import CommandError, CommandParser
 
 from memorydash.forgetting.forget import forget, preview_forgetting
-from memorydash.harnesses.registry import Home
 from memorydash.management import base
-from memorydash.workspaces.records import workspace_by_id
-from memorydash.workspaces.workspace import find_workspace
 
 
 class Command(base.Command):
@@ -20,9 +16,7 @@ class Command(base.Command):
         )
 
     def handle(self, **options: Any) -> None:
-        actor, workspace = base.shell_actor(), base.workspace_here()
-        if workspace.record.pk and not (workspace.hub or workspace.hub_problem):  # the harness may have an MH_HUB
-            workspace = find_workspace(os.getcwd(), Home.of(), workspace_by_id(workspace.record.pk).asked_hub)
+        actor, workspace = base.shell_actor(), base.workspace_in_use()
         preview = preview_forgetting(workspace, actor, " ".join(options["text"]))
         for place in preview.places:
             self.say(place.label, *(f"  {before}«{text}»{after}" for before, text, after in place.occurrences))
