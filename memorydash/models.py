@@ -133,7 +133,9 @@ class Configuration(models.Model):
         help_text=_("Show the tab beside Chat and Trajectory. Read when the harness starts."),
     )
     map_read_only = models.BooleanField(
-        _("map is read-only"), default=False, help_text=_("Show the map without its editing controls.")
+        _("map is read-only"),
+        default=False,
+        help_text=_("Show the map and saved sessions without their editing controls."),
     )
     map_budget = models.PositiveIntegerField(
         _("map's budget, tokens"),
@@ -276,6 +278,7 @@ class Origin(models.Model):
 class SaveState(models.TextChoices):
     NEW = "new", _("Not saved yet")
     SAVED = "saved", _("Saved")
+    PARTLY = "partly", _("Saved in part")
     PENDING = "pending", _("Save pending")
     PAUSED = "paused", _("Not saved: the workspace is paused")
     OFF = "off", _("Not saved: saving after every turn is off")
@@ -296,7 +299,8 @@ class Session(models.Model):
     active = models.DateTimeField(db_index=True)
     title = models.CharField(max_length=200, blank=True)
     state = models.CharField(max_length=8, choices=SaveState, default=SaveState.NEW)
-    detail = models.TextField(blank=True)
+    detail = models.TextField(blank=True)  # why a save is pending; in English, since a model reads it too
+    refused = models.TextField(blank=True, db_default="")  # why the last save that someone asked for failed
     saved = models.DateTimeField(null=True)
     log_size = models.PositiveBigIntegerField(default=0)  # how much of the log has been dealt with
 

@@ -25,7 +25,7 @@ from memorydash.search.passages import Kind, Passage, cut, exchange_passages
 
 # Of every workspace, since the global notes reach them all. Paths stay, or the projects would be lost.
 TEXT_FIELDS = {
-    "memorydash.Session": ("title", "detail"),
+    "memorydash.Session": ("title", "detail", "refused"),
     "memorydash.Receipt": ("text", "sources", "notices", "recalled"),
     "memorydash.MutedPassage": ("opening",),
     "admin.LogEntry": ("object_repr", "change_message"),

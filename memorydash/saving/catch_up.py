@@ -7,15 +7,18 @@ import time
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from datetime import datetime
+from pathlib import Path
 
 from django.conf import settings
 from django.db import connection
+from django.db.models import QuerySet
+from django.utils import translation
 
 from memorydash import models
 from memorydash.errors import Refusal, storage_errors_as_refusals
 from memorydash.harnesses.registry import Home
 from memorydash.models import SaveState
-from memorydash.saving.outcome import Outcome
+from memorydash.saving.outcome import Outcome, record_refusal
 from memorydash.saving.save import save_turn
 from memorydash.saving.watching import await_answer, overdue
 from memorydash.workspaces.caller import Caller
@@ -23,7 +26,9 @@ from memorydash.workspaces.session import Session, recorded_session
 from memorydash.workspaces.workspace import Workspace
 
 logger = logging.getLogger(__name__)
+RETRY_EVERY = 60  # seconds
 _retrying = threading.Lock()
+_retried: dict[Path, int] = {}  # by hub
 
 
 def end_turn(session: Session, answer: str = "") -> Outcome:
@@ -31,10 +36,25 @@ def end_turn(session: Session, answer: str = "") -> Outcome:
     failed saves in the background."""
     outcome = save_turn(await_answer(session, answer))
     if outcome.saved:
-        pending = models.Session.objects.filter(state=SaveState.PENDING, workspace__sessions=session.id)
-        if (failed := list(pending.exclude(detail=""))) and _retrying.acquire(blocking=False):
-            threading.Thread(target=_retry, args=[failed], name="catch-up").start()
+        _start_retrying(_failed().filter(workspace__sessions=session.id))
     return outcome
+
+
+def retry_if_due(workspace: Workspace) -> None:
+    """While a person is looking, so that a failure is not shown for long after its cause has gone. The failed
+    saves are tried again in the background when the hub's shape changes, and otherwise once a minute."""
+    if workspace.hub:
+        moment = hash((time.time() // RETRY_EVERY, *workspace.catalog().stamps.values()))
+        if _retried.get(workspace.hub) != moment and _start_retrying(_failed().filter(workspace=workspace.record.pk)):
+            _retried[workspace.hub] = moment
+
+
+def retry_now(session: Session) -> None:
+    """After a person has made or chosen a checkpoint, for want of which its save may have failed."""
+    record_refusal(session, None)
+    if _failed().filter(pk=session.id).exists():
+        with _staying_pending(), translation.override(None):
+            save_turn(session, is_late=True)
 
 
 def catch_up(before: datetime) -> None:
@@ -65,6 +85,19 @@ def save_missed(older_than: float = 0) -> None:
                 with _staying_pending(), suppress(ValueError, AttributeError):  # cut short
                     save_turn(Caller.parse(json.loads(note.read_bytes())).session(), is_late=True)
                 note.unlink()
+
+
+def _failed() -> QuerySet[models.Session]:
+    return models.Session.objects.filter(state=SaveState.PENDING).exclude(detail="")
+
+
+def _start_retrying(records: Iterable[models.Session]) -> bool:
+    """False while another retry is running."""
+    if not (failed := list(records)):
+        return True
+    if is_free := _retrying.acquire(blocking=False):
+        threading.Thread(target=_retry, args=[failed], name="catch-up").start()
+    return is_free
 
 
 def _retry(records: Iterable[models.Session]) -> None:

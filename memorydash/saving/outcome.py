@@ -3,22 +3,27 @@
 from dataclasses import dataclass
 from datetime import datetime
 
+from django.utils.translation import get_language, ngettext
 from django.utils.translation import gettext as _
-from django.utils.translation import ngettext
 
 from memorydash import models
 from memorydash.curation.draft import Draft
 from memorydash.curation.removed import kept_title
 from memorydash.dialog.cleaning import Dialog
-from memorydash.dialog.masking import count_masks
+from memorydash.dialog.masking import count_masks, mask_outgoing
 from memorydash.dialog.messages import Log
+from memorydash.errors import Refusal
 from memorydash.hub.catalog import SavedSession
 from memorydash.hub.document import LONGEST_TITLE, Document
 from memorydash.hub.ledger import digest
+from memorydash.hub.normalise import storable
 from memorydash.models import SaveState
-from memorydash.workspaces.records import if_database_allows, record_session
+from memorydash.workspaces.records import if_database_allows, record_if_unknown, record_session
 from memorydash.workspaces.session import Session
-from memorydash.workspaces.workspace import Workspace
+from memorydash.workspaces.workspace import Actor, Workspace
+
+OBSTACLES = (SaveState.PAUSED, SaveState.NO_HUB, SaveState.SHARED, SaveState.OFF)  # to an automatic save
+WAITS_FOR_USER = "The summary is held for the user to accept in the dashboard, since it may restate removed text."
 
 
 @dataclass(frozen=True)
@@ -31,6 +36,8 @@ class Outcome:
     summary_waits: bool = False
     changed: bool = False
     title: str = ""
+    asked_by: Actor = Actor.AUTOMATIC
+    not_moved_to: str = ""  # the current checkpoint, where a person may have expected the session to go
 
     @property
     def held(self) -> str:
@@ -44,11 +51,17 @@ class Outcome:
     def __str__(self) -> str:
         if self.saved:
             message = _("Saved to %(id)s: %(held)s.") if self.changed else _("Already saved as %(id)s: %(held)s.")
-            message %= {"id": self.saved.id, "held": self.held}
+            sentences = [message % {"id": self.saved.id, "held": self.held}]
         else:
-            message = f"{self.state.label}."
-        waits = _("The summary is held for the user to accept in the dashboard, since it may restate removed text.")
-        return f"{message} {waits}" if self.summary_waits else message
+            sentences = [_("%(state)s.") % {"state": self.state.label}]
+        if self.not_moved_to:
+            stays = _("It stays there. To move it to the current checkpoint, name that: /mh-save %s")
+            sentences.append(stays % self.not_moved_to)
+        if self.summary_waits and self.asked_by is Actor.PERSON:
+            sentences.insert(1, _("A summary is waiting for you in the dashboard."))
+        elif self.summary_waits:
+            sentences.append(WAITS_FOR_USER)
+        return " ".join(sentences)
 
 
 def why_not_automatic(workspace: Workspace) -> SaveState | None:
@@ -94,17 +107,30 @@ def shown_title(dialog: Dialog, draft: Draft) -> str:
     return title_of(dialog, draft) or Document(tuple(entry.exchange for entry in draft.entries[:1]), draft.lead).title
 
 
-def record_pending(session: Session, cause: str = "") -> None:
+def record_pending(session: Session, failure: Refusal | None = None) -> None:
+    """An earlier failure stays on record during the next attempt."""
+    is_english = (get_language() or "en").startswith("en")
+    fields = {"detail": str(failure) if is_english else "The dashboard shows why."} if failure else {}
     with if_database_allows():
-        record_session(session, state=SaveState.PENDING, detail=cause)
+        record_session(session, state=SaveState.PENDING, **fields)
+
+
+def record_refusal(session: Session, refusal: Refusal | None) -> None:
+    """Of a save that someone asked for, until a later one works. It may quote what they typed."""
+    cause = mask_outgoing(str(refusal), secrets=session.workspace.settings.mask_secrets) if refusal else ""
+    with if_database_allows():
+        models.Session.objects.filter(pk=session.id).update(refused=storable(cause))
 
 
 def record_outcome(session: Session, log: Log, outcome: Outcome, **fields: object) -> None:
     fields |= {"state": outcome.state, "detail": "", "log_size": log.size, "title": outcome.title}
+    fields |= {"refused": ""} if outcome.changed else {}
     with if_database_allows():
         record_session(session, **fields, **({"saved": datetime.now()} if outcome.saved else {}))
 
 
-def record_title(session: Session, title: str) -> None:
+def record_decision(session: Session, title: str) -> None:
+    """A decision about what is not saved yet changes no file that open tabs watch, so they go by `active`."""
     with if_database_allows():
-        models.Session.objects.filter(pk=session.id).update(title=title)
+        record_if_unknown(session)
+        record_session(session, title=title)

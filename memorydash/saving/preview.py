@@ -72,7 +72,7 @@ def preview_save(session: Session) -> SavePreview:
     draft.add_new()
     if saved.deleted:
         state = SaveState.DELETED
-    elif draft.says_the_same_as(saved.on_disk) and obstacle is not SaveState.PAUSED:
+    elif draft.says_the_same_as(saved.on_disk) and (saved.saved or obstacle is not SaveState.PAUSED):
         state = outcome.state
     else:
         state = obstacle or SaveState.PENDING

@@ -11,7 +11,7 @@ from memorydash.errors import NotFound, Refusal
 from memorydash.hub.catalog import Checkpoint
 from memorydash.hub.ledger import Proposal
 from memorydash.models import SaveState
-from memorydash.saving.outcome import why_not_automatic
+from memorydash.saving.outcome import Outcome, why_not_automatic
 from memorydash.saving.state import SavedState
 from memorydash.workspaces.workspace import Actor
 
@@ -97,7 +97,7 @@ class Curate(Request):
         if not any(logged.id == self.exchange_id for logged in draft.logged):
             raise NotFound(_("This session has no such exchange."))
         if state.dialog.log.header.subagent:
-            raise Refusal(f"{SaveState.SUBAGENT.label}.", 409)
+            raise Refusal(str(Outcome(SaveState.SUBAGENT)), 409)
         if not self.keep:
             draft.leave_out(self.exchange_id)
             return

@@ -1,5 +1,7 @@
 """Saves a session: read, merge, plan, commit. The turn-end hook, mh_save, /mh-save and the tab all come here."""
 
+from dataclasses import replace
+
 from django.utils.translation import gettext as _
 
 from memorydash.dialog.cleaning import Dialog
@@ -10,9 +12,10 @@ from memorydash.models import SaveState
 from memorydash.saving.outcome import (
     Outcome,
     outcome_of,
+    record_decision,
     record_outcome,
     record_pending,
-    record_title,
+    record_refusal,
     why_not_automatic,
 )
 from memorydash.saving.plan import commit_plans, plan_save
@@ -20,6 +23,7 @@ from memorydash.saving.preview import preview_save
 from memorydash.saving.reading import Reader, dialog_of
 from memorydash.saving.requests import AddTurns, Curate, DecideSummary, Request, SaveNow, SessionDeleted
 from memorydash.workspaces.pausing import note_paused_turn
+from memorydash.workspaces.records import if_database_allows, record_if_unknown
 from memorydash.workspaces.session import Session
 from memorydash.workspaces.workspace import Actor
 
@@ -31,27 +35,45 @@ def save_turn(session: Session, *, is_late: bool = False) -> Outcome:
 
 
 def save(session: Session, actor: Actor, *, checkpoint: str | None = None, summary: str | None = None) -> Outcome:
-    _require_words(summary)
-    catalog = session.workspace.catalog()
-    session.workspace.require_may_write(actor)
-    if checkpoint is not None:
-        catalog.named(checkpoint)
-    outcome = _save_and_record(session, SaveNow(actor, checkpoint, summary))
-    if outcome.state is SaveState.DELETED:
-        raise SessionDeleted
-    if not outcome.saved and not outcome.summary_waits:
-        raise Refusal(str(outcome), 409)
+    try:
+        with storage_errors_as_refusals():
+            outcome = _save_now(session, SaveNow(actor, checkpoint, summary))
+    except Refusal as refusal:
+        if actor is Actor.PERSON:
+            with if_database_allows():
+                record_if_unknown(session)
+        record_refusal(session, refusal)
+        raise
+    record_refusal(session, None)
     return outcome
 
 
 def curate(session: Session, exchange_id: str, *, keep: bool) -> None:
     _write(session, dialog_of(session), Curate(exchange_id, keep))
-    record_title(session, preview_save(session).title)
+    record_decision(session, preview_save(session).title)
 
 
 def decide_summary(session: Session, accepted: str | None) -> None:
     _require_words(accepted)
     _write(session, dialog_of(session), DecideSummary(accepted))
+    record_decision(session, preview_save(session).title)
+
+
+def _save_now(session: Session, request: SaveNow) -> Outcome:
+    _require_words(request.summary)
+    catalog = session.workspace.catalog()
+    session.workspace.require_may_write(request.actor)
+    if request.checkpoint is not None:
+        catalog.named(request.checkpoint)
+    outcome = replace(_save_and_record(session, request), asked_by=request.actor)
+    if outcome.state is SaveState.DELETED:
+        raise SessionDeleted
+    if not outcome.saved and not outcome.summary_waits:
+        raise Refusal(str(outcome), 409)
+    is_elsewhere = outcome.saved and catalog.current and outcome.saved.checkpoint.name != catalog.current.name
+    if is_elsewhere and request.actor is Actor.PERSON and request.checkpoint is None:
+        return replace(outcome, not_moved_to=catalog.current_name)
+    return outcome
 
 
 def _require_words(summary: str | None) -> None:
@@ -77,7 +99,7 @@ def _save_and_record(session: Session, request: Request) -> Outcome:
     except NoLog:
         raise
     except Refusal as refusal:
-        record_pending(session, str(refusal))
+        record_pending(session, refusal)
         raise
     record_outcome(session, dialog.log, outcome)
     return outcome

@@ -16,8 +16,8 @@ REDRAW_EVERY = 60  # seconds, for "Saved 2 minutes ago"
 
 def versions_of(workspace: Workspace, session: Session | None) -> dict[str, str]:
     record = models.Session.objects.filter(pk=session and session.id).annotate(last=Max("receipts"))
-    active, state, receipt = record.values_list("active", "state", "last").first() or (None, None, None)
-    watched = (*_files(workspace, session), active, state, receipt)
+    receipt, *saving = record.values_list("last", "active", "state", "refused").first() or (None,)
+    watched = (*_files(workspace, session), receipt, *saving)
     values = {"hub": _controls(workspace), "session": watched, "given": (receipt, frozenset(muted_in(workspace)))}
     return {name: str(hash(value)) for name, value in values.items()}
 
@@ -33,7 +33,7 @@ def _controls(workspace: Workspace) -> tuple[object, ...]:
 
 def _files(workspace: Workspace, session: Session | None) -> list[object]:
     watched: list[object] = [int(time.time() // REDRAW_EVERY), workspace.settings.save_every_turn]
-    watched += [workspace.paused, workspace.needs_consent]
+    watched += [workspace.paused, workspace.needs_consent, workspace.settings.map_read_only]
     if workspace.hub:
         catalog = workspace.catalog()
         own = session and catalog.with_key(session.key)

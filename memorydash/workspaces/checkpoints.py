@@ -2,6 +2,9 @@
 
 from dataclasses import dataclass
 
+from django.utils.translation import gettext as _
+
+from memorydash.errors import Refusal
 from memorydash.hub import structure
 from memorydash.hub.catalog import Catalog, Checkpoint, SavedSession
 from memorydash.workspaces.workspace import Actor, Workspace
@@ -42,7 +45,13 @@ def create_checkpoint(
 ) -> str:
     workspace.require_may_write(actor)
     with workspace.writing() as writer:
-        return structure.create_checkpoint(writer, name, under, at)
+        try:
+            return structure.create_checkpoint(writer, name, under, at)
+        except Refusal as refusal:
+            # With no name, a hub that has a stage template takes its next stage. A person's form knows of no stages.
+            if actor is Actor.PERSON and refusal.status == 400 and not any(map(str.isalnum, name or "")):
+                raise Refusal(_("Give the checkpoint a name with a letter or a digit in it.")) from refusal
+            raise
 
 
 def switch_checkpoint(workspace: Workspace, name: str) -> None:
