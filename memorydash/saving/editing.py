@@ -1,0 +1,191 @@
+"""A person's edit, deletion or move of a saved session. It needs no log, so it serves any file in the hub.
+
+The commits have the subjects that mh gives its own, by which later saves know them for the person's word.
+"""
+
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from datetime import datetime
+from pathlib import Path
+
+from django.utils.translation import gettext as _
+
+from memorydash.curation.evidence import weigh
+from memorydash.curation.parts import Part, parts_of, whole_fingerprint, with_part
+from memorydash.dialog.masking import hide, mask
+from memorydash.errors import Refusal
+from memorydash.files import decode
+from memorydash.forgetting.marks import forgotten_in
+from memorydash.hub.catalog import Catalog, SavedSession
+from memorydash.hub.contents import read_bytes
+from memorydash.hub.document import Document, Exchange, parse, render
+from memorydash.hub.history import History
+from memorydash.hub.ledger import Ledger, digest, read_ledger, write_ledger
+from memorydash.hub.naming import is_our_key, key_of, unescape_id
+from memorydash.hub.normalise import normalise, storable
+from memorydash.hub.structure import skip_list
+from memorydash.hub.writer import Change, Writer
+from memorydash.saving.reading import dialog_of
+from memorydash.workspaces.session import session_by_id
+from memorydash.workspaces.workspace import Workspace
+
+
+class Stale(Refusal):
+    def __init__(self) -> None:
+        super().__init__(_("The session has changed since this page showed it, so nothing was done. Look again."), 409)
+
+
+@dataclass(frozen=True)
+class OpenFile:
+    """A saved session, while the hub's lock is held."""
+
+    writer: Writer
+    catalog: Catalog
+    saved: SavedSession
+    data: bytes
+
+    @property
+    def path(self) -> Path:
+        return Path(self.saved.path)
+
+    @property
+    def key(self) -> str:
+        return key_of(self.saved.file)
+
+    def commit(self, verb: str, changes: list[Change]) -> None:
+        self.writer.commit(f"{verb} {self.saved.file} ({self.saved.checkpoint.name})", changes)
+
+    def commit_outside_edits(self) -> None:
+        """So that git has the text that is about to go, and each change apart."""
+        self.writer.commit(f"curate: edit {self.saved.file}", [], also=[self.path])
+
+    def ledger(self) -> Ledger:
+        return read_ledger(self.catalog.hub, self.key) if is_our_key(self.key) else Ledger()
+
+    def update_ledger(self, ledger: Ledger) -> None:
+        if ledger != self.ledger():
+            write_ledger(self.catalog.hub, self.key, ledger)
+
+
+def edit_part(workspace: Workspace, saved_id: str, fingerprint: str, question: str, answer: str) -> int:
+    """Returns the part's number."""
+    with open_file(workspace, saved_id) as file:
+        document, part = _find_part(file, fingerprint)
+        if part.number and part.exchange.question and not question.strip():
+            raise Refusal(_("The question is empty. Write one, or delete the exchange."))
+        if not part.number and not answer.strip():
+            raise Refusal(_("The text is empty. Write some, or cancel."))
+        known, found = _hidden_values(document), list[str]()
+
+        def cleaned(typed: str, old: str) -> str:
+            """A side that was not touched stays as it is, with any mask that the person has undone elsewhere."""
+            if storable(typed).strip() == old:
+                return old
+            masked = mask(hide(storable(typed), known), found, secrets=workspace.settings.mask_secrets)
+            return normalise(forgotten_in(workspace).redact(masked))
+
+        old = part.exchange
+        new = Exchange(cleaned(question, old.question), cleaned(answer, old.answer), old.model)
+        if new != old:
+            # mh edits no summary. A subject that is none of mh's counts as deliberate; see hub/history.py.
+            verb = f"curate: rewrite exchange {part.number} of" if part.number else "summary: rewrite"
+            _rewrite(file, verb, with_part(document, part.number, new).changed_by(lambda text: hide(text, found)))
+            file.update_ledger(file.ledger().changed_by(lambda text: hide(text, found)))
+        return part.number
+
+
+def delete_exchange(workspace: Workspace, saved_id: str, fingerprint: str) -> int:
+    """Returns the number of the part that is now nearest to its place."""
+    with open_file(workspace, saved_id) as file:
+        document, part = _find_part(file, fingerprint)
+        rest = with_part(document, part.number, None)
+        if not part.number or not (rest.exchanges or rest.lead):
+            raise Refusal(_("This cannot be deleted alone. Edit it, or delete the session."), 409)
+        _rewrite(file, f"curate: drop exchange {part.number} of", rest)
+        return min(part.number, len(rest.exchanges))
+
+
+def delete_session(workspace: Workspace, saved_id: str, fingerprint: str) -> SavedSession:
+    with open_file(workspace, saved_id) as file:
+        if whole_fingerprint(decode(file.data)) != fingerprint:
+            raise Stale
+        skips = file.catalog.skips
+        unskip = [skip_list(file.catalog, skips - {file.saved.id})] if file.saved.id in skips else []
+        file.commit_outside_edits()
+        file.commit("curate: delete session", [Change(file.path, None, file.data), *unskip])
+        return file.saved
+
+
+def move_session(workspace: Workspace, saved_id: str, checkpoint: str) -> SavedSession:
+    """What the session says does not matter here, so a turn that was saved meanwhile is no obstacle."""
+    with open_file(workspace, saved_id) as file:
+        old, new = file.saved, file.saved._replace(checkpoint=file.catalog.named(checkpoint))
+        if new == old:
+            return old
+        if old.checkpoint.name != saved_id.rpartition("/")[0]:
+            raise Stale
+        if new.file in new.checkpoint.files or (file.key and new.checkpoint.files_with_key(file.key)):
+            raise Refusal(_("%s already has a session of this name. Delete one of them first.") % checkpoint, 409)
+        changes, skips = [Change(Path(new.path), file.data, file.data, file.path)], file.catalog.skips
+        if old.id in skips or "skip.toml" in file.catalog.broken:
+            changes.append(skip_list(file.catalog, skips - {old.id} | {new.id}))
+        ledger = file.ledger()
+        file.writer.commit(f"curate: move {old.file} {old.checkpoint.name} -> {new.checkpoint.name}", changes)
+        file.update_ledger(ledger.model_copy(update={"placed_in": ""}))
+        return new
+
+
+@contextmanager
+def open_file(workspace: Workspace, saved_id: str) -> Iterator[OpenFile]:
+    if workspace.settings.map_read_only:
+        raise Refusal(_("Saved sessions are read-only here. Turn off “map is read-only” in Settings."), 409)
+    with workspace.writing() as writer:
+        catalog = workspace.catalog()
+        saved = catalog.session(saved_id)
+        yield OpenFile(writer, catalog, saved, read_bytes(catalog.hub, saved))
+
+
+def _find_part(file: OpenFile, fingerprint: str) -> tuple[Document, Part]:
+    document = parse(decode(file.data))
+    if part := next((part for part in parts_of(document) if part.fingerprint == fingerprint), None):
+        return document, part
+    raise Stale
+
+
+def _rewrite(file: OpenFile, verb: str, document: Document) -> None:
+    try:
+        file.data.decode()
+    except UnicodeError:  # its encoding was only guessed, and a wrong guess would now be made permanent
+        raise Refusal(_("%s is not in UTF-8. Save it as UTF-8, then try again.") % file.path, 409) from None
+    file.commit_outside_edits()
+    if is_our_key(file.key) and digest(file.data) != file.ledger().digest:
+        _require_whole(file)
+    file.commit(verb, [Change(file.path, _text_of(document).encode(), file.data)])
+
+
+def _require_whole(file: OpenFile) -> None:
+    """Missing is not deleted, but an edit on top of a damaged file would make it so."""
+    since = 0.0
+    with suppress(ValueError):
+        since = datetime.fromisoformat(file.saved.date).timestamp()
+    revisions = History(file.writer.git).revisions([file.key], since)[file.key]
+    if revisions and weigh(revisions).document is not revisions[0].document:
+        message = _("This file was cut short, or is an old copy. Save the session first, which mends it.")
+        raise Refusal(message, 409)
+
+
+def _text_of(document: Document) -> str:
+    """Markdown that someone put into the hub by hand gets no preamble."""
+    if document.source:
+        return render(document)
+    exchanges = (exchange.render(number) for number, exchange in enumerate(document.exchanges, 1))
+    return "\n\n".join(filter(None, [document.lead, *exchanges])) + "\n"
+
+
+def _hidden_values(document: Document) -> list[str]:
+    """What the session's log shows to be secret, if this machine has the log."""
+    with suppress(Refusal, OSError):
+        if document.session_id:
+            return list(dialog_of(session_by_id(unescape_id(document.session_id))).hidden)
+    return []
