@@ -1,20 +1,22 @@
-"""The Checkpoints view, and reading one saved session."""
+"""The Checkpoints view."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 from django.core.paginator import Paginator
 from django.http import HttpResponse
+from django_htmx.http import reswap
 
 from memorydash.errors import Refusal
 from memorydash.giving.blocks import session_tokens
 from memorydash.giving.start import preview
-from memorydash.hub.catalog import Catalog, SavedSession
+from memorydash.hub.catalog import Catalog, Checkpoint, SavedSession
 from memorydash.hub.contents import read_contents
 from memorydash.web.tab import Tab, done, tab_view
 from memorydash.workspaces.checkpoints import facts_of, list_checkpoints, set_skipped
 from memorydash.workspaces.workspace import Actor
 
-CHECKPOINTS, SESSIONS, EXCHANGES = 40, 20, 20
+CHECKPOINTS, SESSIONS = 40, 20
 
 
 @dataclass(frozen=True)
@@ -32,7 +34,7 @@ def tree(tab: Tab) -> HttpResponse:
     catalog, everything = list_checkpoints(tab.workspace, Actor.PERSON)
     chosen = catalog.find(tab.request.GET.get("name", "")) or catalog.current or next(iter(everything), None)
     if not chosen:
-        return tab.view("checkpoints")
+        return reswap(tab.view("checkpoints"), "innerHTML")  # a list that is redrawn in parts may have emptied
     own_page = everything.index(chosen) // CHECKPOINTS + 1
     branches = Paginator(everything, CHECKPOINTS).get_page(tab.request.GET.get("tree", own_page))
     files = tab.page(chosen.files[::-1], SESSIONS)
@@ -42,28 +44,9 @@ def tree(tab: Tab) -> HttpResponse:
         "checkpoints",
         chosen=facts_of(catalog, chosen),
         branches=branches,
-        lines=[facts_of(catalog, checkpoint) for checkpoint in branches],
+        lines=[(facts_of(catalog, checkpoint), _label(checkpoint, branches)) for checkpoint in branches],
         files=files,
-        rows=[_row(catalog, SavedSession(chosen, file), given) for file in files],
-    )
-
-
-@tab_view("GET", needs_hub="checkpoints")
-def saved(tab: Tab) -> HttpResponse:
-    catalog = tab.workspace.catalog()
-    session = catalog.session(tab.request.GET.get("id", ""))
-    document = read_contents(catalog.hub, session).document
-    wanted = tab.request.GET.get("exchange", "")[:9]
-    number = int(wanted) if wanted.isdecimal() else 0
-    exchanges = Paginator(list(enumerate(document.exchanges, 1)), EXCHANGES)
-    page = exchanges.get_page(tab.request.GET.get("page", max(number - 1, 0) // EXCHANGES + 1))
-    return tab.view(
-        "saved",
-        current="checkpoints",
-        row=_row(catalog, session, {}),
-        document=document,
-        page=page,
-        wanted=number,
+        rows=[row_of(catalog, SavedSession(chosen, file), given) for file in files],
     )
 
 
@@ -73,7 +56,13 @@ def skip(tab: Tab) -> HttpResponse:
     return done()
 
 
-def _row(catalog: Catalog, session: SavedSession, given: dict[str, str]) -> Row:
+def _label(checkpoint: Checkpoint, shown: Iterable[Checkpoint]) -> str:
+    """Under its parent, a checkpoint needs only the part of its name that is its own."""
+    parent, _dot, own = checkpoint.name.rpartition(".")
+    return own if any(other.name == parent for other in shown) else checkpoint.name
+
+
+def row_of(catalog: Catalog, session: SavedSession, given: dict[str, str]) -> Row:
     try:
         contents = read_contents(catalog.hub, session)
         title, branch, tokens = contents.document.title, contents.document.branch, session_tokens(session, contents)

@@ -2,56 +2,37 @@
 
 import shlex
 import zlib
-from collections.abc import Sequence
 from datetime import datetime
-from typing import Any
 
 from django import template
 from django.urls import reverse
-from django.utils.html import escape
-from django.utils.safestring import SafeString, mark_safe
 from django.utils.timesince import timesince
 from django.utils.translation import gettext as _
-from markdown_it import MarkdownIt
-from markdown_it.token import Token
 
-from memorydash.dialog.masking import MASK
-from memorydash.dialog.work import APPROVED_PLAN, ASKED, LABEL, USER_ANSWERED, Work, split_work
+from memorydash.dialog.work import Work, split_work
 from memorydash.harnesses.registry import HARNESSES
 from memorydash.hub.naming import harness_of, key_of
 from memorydash.notes.outdated import Outdated, outdated_in, replacements_in
+from memorydash.web import matches, prose
 
 register = template.Library()
-LONGEST_MARKDOWN = 30_000
-
-_markdown = MarkdownIt("js-default", {"breaks": True}).disable("image")
-
-
-def _open_tag(renderer: Any, tokens: Sequence[Token], at: int, options: Any, env: Any) -> str:
-    token = tokens[at]
-    token.attrs.pop("style", None)  # a table's alignment, which the CSP would refuse
-    if token.tag == "a":
-        token.attrs |= {"target": "_blank", "rel": "noreferrer"}
-    return str(renderer.renderToken(tokens, at, options, env))
+register.filter(prose.markdown)
+register.filter(prose.typed)
+register.filter(prose.answer)
+register.filter(matches.marked)
+register.filter(matches.address_of)
 
 
-for _rule in ("link_open", "th_open", "td_open"):
-    _markdown.add_render_rule(_rule, _open_tag)
+def whole_number(text: str) -> int:
+    """Of an address. 0 for anything else."""
+    return int(text[:9]) if text.isdecimal() else 0
 
 
 @register.filter
-def markdown(text: str) -> SafeString:
-    """With HTML and images off, and masks marked."""
-    html = _markdown.render(text) if len(text) <= LONGEST_MARKDOWN else f"<pre>{escape(text)}</pre>"
-    return mark_safe(MASK.sub(r"<mark>\g<0></mark>", html))
-
-
-@register.filter
-def answer(text: str) -> SafeString:
-    """Its prose, with the person's decisions labelled."""
-    labels = {ASKED: _("Asked:"), USER_ANSWERED: _("You answered:"), APPROVED_PLAN: _("The plan that you approved:")}
-    prose = LABEL.sub(lambda label: f"**{labels[label[0]]}**" if label[0] in labels else label[0], split_work(text)[0])
-    return markdown(prose)
+def own_part_first(checkpoint: str) -> str:
+    """For a place that may cut a name's end, which is where nested checkpoints differ."""
+    parent, _dot, own = checkpoint.rpartition(".")
+    return _("%(name)s (in %(parent)s)") % {"name": own, "parent": parent} if parent else own
 
 
 @register.filter

@@ -5,6 +5,8 @@ from django.utils.translation import gettext as _
 from django_htmx.http import HttpResponseClientRefresh, trigger_client_event
 
 from memorydash.saving import setting_up
+from memorydash.saving.catch_up import retry_if_due, retry_now
+from memorydash.saving.outcome import record_refusal
 from memorydash.saving.save import save
 from memorydash.web.maps import FAILED
 from memorydash.web.tab import Tab, done, tab_view
@@ -17,7 +19,11 @@ from memorydash.workspaces.workspace import Actor
 @tab_view("GET")
 def pulse(tab: Tab) -> HttpResponse:
     shown = tab.request.GET
+    retry_if_due(tab.workspace)
     changed = [name for name, version in tab.versions.items() if shown.get(name) != version]
+    # A view skips a redraw while another request is under way, so it says for itself what it shows.
+    if "session" not in changed and shown.get("drawn") not in (None, tab.versions["session"]):
+        changed.append("session")
     response = tab.render("header.html#versions") if changed else HttpResponse(status=204)
     if shown.get("map", FAILED) not in (FAILED, keep_map(tab.workspace)):
         changed.append("map")
@@ -62,10 +68,22 @@ def create_hub(tab: Tab) -> HttpResponse:
 @tab_view("POST")
 def switch(tab: Tab) -> HttpResponse:
     switch_checkpoint(tab.workspace, tab.posted("checkpoint"))
-    return done(_("New sessions now start from %s.") % tab.posted("checkpoint"))
+    return _now_current(tab, tab.posted("checkpoint"))
 
 
 @tab_view("POST")
 def new_checkpoint(tab: Tab) -> HttpResponse:
     name = create_checkpoint(tab.workspace, Actor.PERSON, tab.posted("name").strip(), tab.posted("under"))
-    return done(_("New sessions now start from %s.") % name)
+    return _now_current(tab, name)
+
+
+@tab_view("POST")
+def dismiss_refusal(tab: Tab) -> HttpResponse:
+    record_refusal(tab.require_session(), None)
+    return done()
+
+
+def _now_current(tab: Tab, checkpoint: str) -> HttpResponse:
+    if tab.session:
+        retry_now(tab.session)
+    return done(_("New sessions now start from %s.") % checkpoint)
