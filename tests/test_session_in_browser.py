@@ -106,6 +106,17 @@ def test_a_session_is_moved_from_its_page(page, server, shop):
     expect(link(page, "in second")).to_be_visible()
 
 
+def test_the_tab_follows_its_session_to_another_workspace(page, server, shop):
+    server.project("other").with_hub().start("there")
+    open_saved(page, server, shop)
+    link(page, "Move…").click()
+    page.get_by_label("Or to another workspace").select_option(index=1)
+    assert_accessible(page)
+    button(page, "Move there").click()
+    expect(page.get_by_role("heading", level=1)).to_have_text("other")
+    expect(page.locator("article")).to_have_count(3)
+
+
 def test_a_hit_deep_in_a_long_answer_opens_in_view(page, server, shop):
     shop.put("zoo", ("Tell me", "A line.\n\n" * 200 + "The walrus.\n\n" + "A line.\n\n" * 200))
     visit(page, server, "/sessions/s1/search/?q=walrus")

@@ -3,69 +3,29 @@
 The commits have the subjects that mh gives its own, by which later saves know them for the person's word.
 """
 
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
-from dataclasses import dataclass
-from datetime import datetime
+from contextlib import suppress
 from pathlib import Path
 
 from django.utils.translation import gettext as _
 
-from memorydash.curation.evidence import weigh
 from memorydash.curation.parts import Part, parts_of, whole_fingerprint, with_part
 from memorydash.dialog.masking import hide, mask
 from memorydash.errors import Refusal
 from memorydash.files import decode
 from memorydash.forgetting.marks import forgotten_in
-from memorydash.hub.catalog import Catalog, SavedSession
-from memorydash.hub.contents import read_bytes
+from memorydash.hub.catalog import SavedSession
 from memorydash.hub.document import Document, Exchange, parse, render
-from memorydash.hub.history import History
-from memorydash.hub.ledger import Ledger, digest, read_ledger, write_ledger
-from memorydash.hub.naming import is_our_key, key_of, unescape_id
 from memorydash.hub.normalise import normalise, storable
 from memorydash.hub.structure import skip_list
-from memorydash.hub.writer import Change, Writer
+from memorydash.hub.writer import Change
+from memorydash.saving.open_file import OpenFile, open_file, session_of
 from memorydash.saving.reading import dialog_of
-from memorydash.workspaces.session import session_by_id
 from memorydash.workspaces.workspace import Workspace
 
 
 class Stale(Refusal):
     def __init__(self) -> None:
         super().__init__(_("The session has changed since this page showed it, so nothing was done. Look again."), 409)
-
-
-@dataclass(frozen=True)
-class OpenFile:
-    """A saved session, while the hub's lock is held."""
-
-    writer: Writer
-    catalog: Catalog
-    saved: SavedSession
-    data: bytes
-
-    @property
-    def path(self) -> Path:
-        return Path(self.saved.path)
-
-    @property
-    def key(self) -> str:
-        return key_of(self.saved.file)
-
-    def commit(self, verb: str, changes: list[Change]) -> None:
-        self.writer.commit(f"{verb} {self.saved.file} ({self.saved.checkpoint.name})", changes)
-
-    def commit_outside_edits(self) -> None:
-        """So that git has the text that is about to go, and each change apart."""
-        self.writer.commit(f"curate: edit {self.saved.file}", [], also=[self.path])
-
-    def ledger(self) -> Ledger:
-        return read_ledger(self.catalog.hub, self.key) if is_our_key(self.key) else Ledger()
-
-    def update_ledger(self, ledger: Ledger) -> None:
-        if ledger != self.ledger():
-            write_ledger(self.catalog.hub, self.key, ledger)
 
 
 def edit_part(workspace: Workspace, saved_id: str, fingerprint: str, question: str, answer: str) -> int:
@@ -110,10 +70,8 @@ def delete_session(workspace: Workspace, saved_id: str, fingerprint: str) -> Sav
     with open_file(workspace, saved_id) as file:
         if whole_fingerprint(decode(file.data)) != fingerprint:
             raise Stale
-        skips = file.catalog.skips
-        unskip = [skip_list(file.catalog, skips - {file.saved.id})] if file.saved.id in skips else []
         file.commit_outside_edits()
-        file.commit("curate: delete session", [Change(file.path, None, file.data), *unskip])
+        file.commit("curate: delete session", file.removal())
         return file.saved
 
 
@@ -136,16 +94,6 @@ def move_session(workspace: Workspace, saved_id: str, checkpoint: str) -> SavedS
         return new
 
 
-@contextmanager
-def open_file(workspace: Workspace, saved_id: str) -> Iterator[OpenFile]:
-    if workspace.settings.map_read_only:
-        raise Refusal(_("Saved sessions are read-only here. Turn off “map is read-only” in Settings."), 409)
-    with workspace.writing() as writer:
-        catalog = workspace.catalog()
-        saved = catalog.session(saved_id)
-        yield OpenFile(writer, catalog, saved, read_bytes(catalog.hub, saved))
-
-
 def _find_part(file: OpenFile, fingerprint: str) -> tuple[Document, Part]:
     document = parse(decode(file.data))
     if part := next((part for part in parts_of(document) if part.fingerprint == fingerprint), None):
@@ -158,21 +106,8 @@ def _rewrite(file: OpenFile, verb: str, document: Document) -> None:
         file.data.decode()
     except UnicodeError:  # its encoding was only guessed, and a wrong guess would now be made permanent
         raise Refusal(_("%s is not in UTF-8. Save it as UTF-8, then try again.") % file.path, 409) from None
-    file.commit_outside_edits()
-    if is_our_key(file.key) and digest(file.data) != file.ledger().digest:
-        _require_whole(file)
+    file.require_whole()
     file.commit(verb, [Change(file.path, _text_of(document).encode(), file.data)])
-
-
-def _require_whole(file: OpenFile) -> None:
-    """Missing is not deleted, but an edit on top of a damaged file would make it so."""
-    since = 0.0
-    with suppress(ValueError):
-        since = datetime.fromisoformat(file.saved.date).timestamp()
-    revisions = History(file.writer.git).revisions([file.key], since)[file.key]
-    if revisions and weigh(revisions).document is not revisions[0].document:
-        message = _("This file was cut short, or is an old copy. Save the session first, which mends it.")
-        raise Refusal(message, 409)
 
 
 def _text_of(document: Document) -> str:
@@ -186,6 +121,6 @@ def _text_of(document: Document) -> str:
 def _hidden_values(document: Document) -> list[str]:
     """What the session's log shows to be secret, if this machine has the log."""
     with suppress(Refusal, OSError):
-        if document.session_id:
-            return list(dialog_of(session_by_id(unescape_id(document.session_id))).hidden)
+        if session := session_of(document):
+            return list(dialog_of(session).hidden)
     return []

@@ -10,17 +10,21 @@ from django.core.paginator import Paginator
 from django.http import HttpResponse
 from django.urls import reverse
 from django.utils.translation import gettext as _
-from django_htmx.http import HttpResponseLocation
+from django_htmx.http import HttpResponseClientRedirect, HttpResponseLocation
 
 from memorydash.curation.parts import LEAD, Part, newest_version, parts_of, whole_fingerprint
 from memorydash.errors import NotFound
 from memorydash.hub.contents import read_contents
+from memorydash.hub.naming import key_of
+from memorydash.models import Workspace
 from memorydash.saving import editing
 from memorydash.saving.outcome import record_refusal
+from memorydash.saving.transferring import transfer_session
 from memorydash.web.checkpoints import row_of
 from memorydash.web.filters import whole_number
 from memorydash.web.matches import Match
 from memorydash.web.tab import Tab, done, tab_view
+from memorydash.workspaces.records import workspace_by_id
 
 EXCHANGES = 20
 
@@ -54,6 +58,7 @@ def view(tab: Tab) -> HttpResponse:
         whole=whole_fingerprint(contents.text) if doing == "delete-session" else "",
         page=page,
         cards=[(part, Match.asked_in(asked) if is_wanted and part.number == number else None) for part in shown],
+        workspaces=Workspace.objects.exclude(pk=tab.workspace.record.pk).order_by("path") if doing == "move" else (),
         has_several=len(parts) > 1,
         opened=opened,
     )
@@ -87,6 +92,15 @@ def move(tab: Tab) -> HttpResponse:
         record_refusal(tab.require_session(), None)
     message = _("The session is now in %s.") % moved.checkpoint.name
     return done(message, None if is_from_header else _go(tab, "saved", id=moved.id))
+
+
+@tab_view("POST")
+def transfer(tab: Tab) -> HttpResponse:
+    target = workspace_by_id(whole_number(tab.posted("workspace")))
+    moved = transfer_session(tab.workspace, tab.posted("id"), target)
+    if tab.session and tab.session.key == key_of(moved.file):  # so the whole tab is now the other workspace's
+        return HttpResponseClientRedirect(reverse("saved", args=[tab.address], query={"id": moved.id}))
+    return done(_("The session is now in %s.") % target.record.name, _go(tab, "checkpoints"))
 
 
 def _open(tab: Tab, saved_id: str, number: int) -> HttpResponse:

@@ -11,5 +11,6 @@ TAB: list[URLPattern] = [
     path("saved/delete-exchange/", saved.delete_exchange, name="saved-delete-exchange"),
     path("saved/delete/", saved.delete_session, name="saved-delete"),
     path("saved/move/", saved.move, name="saved-move"),
+    path("saved/transfer/", saved.transfer, name="saved-transfer"),
     path("dismiss-refusal/", header.dismiss_refusal, name="dismiss-refusal"),
 ]

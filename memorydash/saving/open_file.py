@@ -1,0 +1,91 @@
+"""A saved session's file, opened under the hub's lock for a person to change."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from datetime import datetime
+from pathlib import Path
+
+from django.utils.translation import gettext as _
+
+from memorydash.curation.evidence import weigh
+from memorydash.errors import Refusal
+from memorydash.hub.catalog import Catalog, SavedSession
+from memorydash.hub.contents import read_bytes
+from memorydash.hub.document import Document
+from memorydash.hub.history import History
+from memorydash.hub.ledger import Ledger, digest, read_ledger, write_ledger
+from memorydash.hub.naming import is_our_key, key_of, unescape_id
+from memorydash.hub.structure import skip_list
+from memorydash.hub.writer import Change, Writer
+from memorydash.workspaces.session import Session, session_by_id
+from memorydash.workspaces.workspace import Workspace
+
+
+@dataclass(frozen=True)
+class OpenFile:
+    writer: Writer
+    catalog: Catalog
+    saved: SavedSession
+    data: bytes
+
+    @property
+    def path(self) -> Path:
+        return Path(self.saved.path)
+
+    @property
+    def key(self) -> str:
+        return key_of(self.saved.file)
+
+    def commit(self, verb: str, changes: list[Change]) -> None:
+        self.writer.commit(f"{verb} {self.saved.file} ({self.saved.checkpoint.name})", changes)
+
+    def commit_outside_edits(self) -> None:
+        """So that git has the text that is about to go, and each change apart."""
+        self.writer.commit(f"curate: edit {self.saved.file}", [], also=[self.path])
+
+    def require_whole(self) -> None:
+        """Missing is not deleted, but a change on top of a damaged file would make it so."""
+        self.commit_outside_edits()
+        if not is_our_key(self.key) or digest(self.data) == self.ledger().digest:
+            return
+        since = 0.0
+        with suppress(ValueError):
+            since = datetime.fromisoformat(self.saved.date).timestamp()
+        revisions = History(self.writer.git).revisions([self.key], since)[self.key]
+        if revisions and weigh(revisions).document is not revisions[0].document:
+            raise Refusal(_("This file was cut short, or is an old copy. Save the session first, which mends it."), 409)
+
+    def removal(self) -> list[Change]:
+        skips = self.catalog.skips
+        unskip = [skip_list(self.catalog, skips - {self.saved.id})] if self.saved.id in skips else []
+        return [Change(self.path, None, self.data), *unskip]
+
+    def ledger(self) -> Ledger:
+        return read_ledger(self.catalog.hub, self.key) if is_our_key(self.key) else Ledger()
+
+    def update_ledger(self, ledger: Ledger) -> None:
+        if ledger != self.ledger():
+            write_ledger(self.catalog.hub, self.key, ledger)
+
+
+def session_of(document: Document) -> Session | None:
+    """None if this machine does not know it."""
+    with suppress(Refusal, OSError):
+        return session_by_id(unescape_id(document.session_id)) if document.session_id else None
+    return None
+
+
+@contextmanager
+def open_file(workspace: Workspace, saved_id: str) -> Iterator[OpenFile]:
+    require_editable(workspace)
+    with workspace.writing() as writer:
+        catalog = workspace.catalog()
+        saved = catalog.session(saved_id)
+        yield OpenFile(writer, catalog, saved, read_bytes(catalog.hub, saved))
+
+
+def require_editable(workspace: Workspace) -> None:
+    if workspace.settings.map_read_only:
+        message = _("Saved sessions are read-only in %s. Turn off “map is read-only” in Settings.")
+        raise Refusal(message % workspace.record.name, 409)
