@@ -8,6 +8,7 @@ from django.utils import translation
 
 from memorydash.models import SaveState
 from memorydash.saving.outcome import Outcome
+from tests.support.project import run
 from tests.support.records import exchange_id
 from tests.support.saved_view import HTMX, text_of
 from tests.support.server import eventually
@@ -185,7 +186,11 @@ def poll(person, monkeypatch):
     return poll
 
 
-def test_leaving_out_an_unsaved_exchange_redraws_at_once(project, person, press, poll):
+@pytest.mark.parametrize("hub", ["own", "shared"])
+def test_leaving_out_an_unsaved_exchange_redraws_at_once(project, new_project, person, press, poll, hub):
+    if hub == "shared":  # which gets no commit until the person agrees
+        project = new_project("shop/inner", hub=False)
+        run("git", "init", "-q", project.path)
     project.start("s1")
     project.log().chat(1, 2)
     eventually(lambda: not poll())

@@ -117,6 +117,21 @@ def test_the_tab_follows_its_session_to_another_workspace(page, server, shop):
     expect(page.locator("article")).to_have_count(3)
 
 
+def test_leave_out_shows_even_if_it_is_pressed_during_a_redraw(page, server, shop):
+    shop.chat.user("q4")
+    visit(page, server, "/sessions/s1/dialog/")
+    held = []
+    page.route("**/dialog/", lambda route: held.append((route, route.fetch())), times=1)
+    shop.chat.assistant("a4")
+    eventually(lambda: held or page.wait_for_timeout(20))
+    with page.expect_response(lambda response: "/pulse/" in response.url and response.status == 200):
+        button(page, "Leave out").first.click()
+    page.wait_for_timeout(2500)  # for one more pulse, after which the header has seen every change
+    [(route, older_view)] = held
+    route.fulfill(response=older_view)
+    expect(button(page, "Put back")).to_be_visible(timeout=8000)
+
+
 def test_a_hit_deep_in_a_long_answer_opens_in_view(page, server, shop):
     shop.put("zoo", ("Tell me", "A line.\n\n" * 200 + "The walrus.\n\n" + "A line.\n\n" * 200))
     visit(page, server, "/sessions/s1/search/?q=walrus")
