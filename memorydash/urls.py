@@ -37,7 +37,6 @@ TAB = [
     path("switch/", header.switch, name="switch"),
     path("new-checkpoint/", header.new_checkpoint, name="new-checkpoint"),
     path("checkpoints/", checkpoints.tree, name="checkpoints"),
-    path("saved/", checkpoints.saved, name="saved"),
     path("skip/", checkpoints.skip, name="skip"),
     path("dialog/", dialog.view, name="dialog"),
     path("curate/", dialog.curate_exchange, name="curate"),

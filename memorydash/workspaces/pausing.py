@@ -16,7 +16,7 @@ from memorydash.hub.discovery import find_project
 from memorydash.workspaces.homes import known_homes
 from memorydash.workspaces.pauses import Pause, database_copies, keep_in_database, keep_in_project, pauses_of
 from memorydash.workspaces.records import if_database_allows
-from memorydash.workspaces.session import Session
+from memorydash.workspaces.session import Session, find_session
 from memorydash.workspaces.workspace import Workspace
 
 
@@ -107,7 +107,9 @@ def _ended(pause: Pause, homes: list[Home]) -> Pause:
             if pause.logs.get(session_id) != (str(path), path.stat().st_size):
                 log = home.harness.read_log(path)
                 new = log.messages[max(_messages_before(pause, home, log), log.inherited) :]
-                said.update(one.fingerprint for one in new if is_inside(log.folders[0]) or is_inside(one.cwd))
+                # A person may have moved the session here from where it began.
+                is_own = new and (is_inside(log.folders[0]) or is_inside(find_session(session_id, log.cwd, home).cwd))
+                said.update(one.fingerprint for one in new if is_own or is_inside(one.cwd))
         except (Refusal, OSError):
             covered.discard(home.path)  # so the clock counts there as well
     return Pause(id=pause.id, began=pause.began, ended=time.time(), homes=sorted(covered), said=frozenset(said))

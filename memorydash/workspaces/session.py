@@ -17,6 +17,7 @@ from memorydash.hub.discovery import find_project
 from memorydash.hub.ledger import read_ledger
 from memorydash.hub.naming import session_key
 from memorydash.workspaces.branches import branch_at, checkout_of, current_branch
+from memorydash.workspaces.forwarding import forwarded
 from memorydash.workspaces.homes import known_homes
 from memorydash.workspaces.workspace import Workspace, find_workspace
 
@@ -87,7 +88,9 @@ def find_session(session_id: str, cwd: str, home: Home, asked_hub: str = "", *, 
         known = models.Workspace.objects.filter(sessions__id=session_id).values_list("path", flat=True)
         candidates = [*known, *([] if cwd in later else [cwd]), fallback]
         workspace_folder = next(filter(os.path.isdir, candidates), folder)
-    return Session(session_id, home, folder, find_workspace(workspace_folder, home, asked_hub), path)
+    first = find_workspace(workspace_folder, home, asked_hub)
+    workspace = forwarded(first, session_key(session_id, home.harness.name))
+    return Session(session_id, home, folder if workspace is first else workspace.record.path, workspace, path)
 
 
 def recorded_session(record: models.Session, *, fallback: str = "") -> Session:
