@@ -3,6 +3,7 @@
 import pytest
 
 from memorydash.hub.document import parse
+from memorydash.models import Session
 from tests.support.project import pairs
 from tests.support.records import command, exchange_id
 
@@ -152,3 +153,10 @@ def test_the_turn_that_wrote_a_summary_is_kept_whole(project, turn_ended, lose):
     assert parse(project.file().read_text()).exchanges[0].answer == "After."
     project.call("/commands/mh-save")
     assert project.turns() == [*pairs(1), ("q2", "Before.\n\nAfter.")]
+
+
+@pytest.mark.parametrize(("prompt", "title"), [("#123 is back", "#123 is back"), ("## The plan", "The plan")])
+def test_a_title_loses_only_a_headings_mark(project, prompt, title):
+    project.log().turn(prompt, "Noted.")
+    project.save()
+    assert Session.objects.get().title == title

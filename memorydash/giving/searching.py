@@ -14,7 +14,7 @@ from memorydash.notes.files import NoteFile, every_note_file
 from memorydash.search import queries
 from memorydash.workspaces.workspace import Actor, Workspace
 
-MOST_RESULTS = 50
+MOST_RESULTS = 50  # for a model
 
 
 @dataclass(frozen=True)
@@ -30,7 +30,7 @@ class Query:
         return not (self.words.strip() or self.file.strip())
 
 
-def search(workspace: Workspace, actor: Actor, query: Query, limit: int) -> list[queries.Result]:
+def search(workspace: Workspace, actor: Actor, query: Query, limit: int, skip: int = 0) -> list[queries.Result]:
     workspace.require_may_read(actor)
     catalog, notes = searchable(workspace)
     if not notes:
@@ -43,7 +43,8 @@ def search(workspace: Workspace, actor: Actor, query: Query, limit: int) -> list
     results = queries.search(
         catalog,
         query.words,
-        min(limit, MOST_RESULTS),
+        limit if actor is Actor.PERSON else min(limit, MOST_RESULTS),
+        skip=skip,
         file=_in_project(query.file.strip(), workspace),
         branch=query.branch.strip(),
         since=since,

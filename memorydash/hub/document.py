@@ -13,6 +13,7 @@ from memorydash.hub.normalise import open_fences, storable
 
 SEPARATOR = "---"
 LONGEST_TITLE = 120
+HEADING_MARK = re.compile(r"\A\s*#+ ")
 # The preamble's session slot is the only place for these where mh still edits the file.
 SLOT = re.compile(
     r"(?P<id>.*?)(?:; branch: (?P<branch>\S+))?(?P<titled>; title: (?P<title>.*) #(?P<check>\w{6}))?", re.S
@@ -52,7 +53,7 @@ class Document:
 
     @property
     def title(self) -> str:
-        return self.given_title or " ".join(self.opening[:400].lstrip("# ").split())[:LONGEST_TITLE]
+        return self.given_title or " ".join(HEADING_MARK.sub("", self.opening[:400]).split())[:LONGEST_TITLE]
 
 
 def parse(text: str) -> Document:

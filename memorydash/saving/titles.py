@@ -26,6 +26,8 @@ def refresh_from_hub(record: models.Session) -> str:
         if not record.saved:
             record.state = why_not_automatic(workspace) or SaveState.NEW
             return ""
+        if not workspace.hub:
+            record.state = SaveState.NO_HUB
         catalog = workspace.catalog()
         saved = catalog.with_key(session_key(record.id, record.harness))
         glance = glance_at(catalog.hub, saved) if saved else None

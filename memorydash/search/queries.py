@@ -40,6 +40,7 @@ def search(
     query: str,
     limit: int,
     *,
+    skip: int = 0,
     file: str = "",
     branch: str = "",
     since: date | None = None,
@@ -53,10 +54,11 @@ def search(
         wanted = _files_wanted(view, file, branch, since, until)
         terms = search_terms(view, ends(query), None if wanted.all() else wanted)
         scorer = Scorer(view, terms, ends(query))
+        part = slice(skip, skip + limit)
         if file:
-            hits = _edits(view, file, wanted, terms if query.strip() else None, scorer, limit)
+            hits = _edits(view, file, wanted, terms if query.strip() else None, scorer, part)
         else:
-            hits = _matches(view, wanted, terms, scorer, limit)
+            hits = _matches(view, wanted, terms, scorer, part)
         return [_result(view, number, excerpts) for number, excerpts in hits.items()]
 
     return index_of(catalog.hub).ask(list_origins(catalog, notes, mask_secrets=mask_secrets), ask, wait=True)
@@ -78,13 +80,13 @@ def _having(terms: Sequence[Term]) -> Places:
     return places.take(run_ends(places)) if places.size else places
 
 
-def _matches(view: View, wanted: Mask, terms: Sequence[Term], scorer: Scorer, limit: int) -> dict[int, list[Excerpt]]:
+def _matches(view: View, wanted: Mask, terms: Sequence[Term], scorer: Scorer, part: slice) -> dict[int, list[Excerpt]]:
     scores = scorer.at(places := _having(terms))
     files = np.zeros(len(view.files), np.float32)
     np.maximum.at(files, view.file.take(places), scores)
     words = frozenset(term.text for term in terms if term.is_word and term.uses)
     hits = {}
-    for number in best_of(files * wanted, limit).tolist():
+    for number in best_of(files * wanted, part.stop)[part].tolist():
         inside = slice(*places.searchsorted(view.file_starts[number : number + 2]))
         shown = places[inside][best_of(scores[inside], EXCERPTS)].tolist()
         if len(shown) < EXCERPTS and view.kind[shown[0]] == Kind.USER:  # a question says little without its answer
@@ -94,7 +96,7 @@ def _matches(view: View, wanted: Mask, terms: Sequence[Term], scorer: Scorer, li
 
 
 def _edits(
-    view: View, name: str, wanted: Mask, terms: Sequence[Term] | None, scorer: Scorer, limit: int
+    view: View, name: str, wanted: Mask, terms: Sequence[Term] | None, scorer: Scorer, part: slice
 ) -> dict[int, list[Excerpt]]:
     """With terms, only the edits whose exchange has one of them."""
     edits = view.edits(name)
@@ -103,12 +105,12 @@ def _edits(
         edits = edits[np.isin(view.exchange[edits], view.exchange[_having(terms)])]
     by_file: dict[int, dict[int, int]] = {}
     for edit in edits[::-1]:
-        if (number := int(view.file[edit])) not in by_file and len(by_file) == limit:
+        if (number := int(view.file[edit])) not in by_file and len(by_file) == part.stop:
             break
         by_file.setdefault(number, {})[int(view.exchange[edit])] = int(edit)
     return {
         number: [_edit_excerpt(view, name, edit, terms or (), scorer) for edit in list(found.values())[:EDITS_SHOWN]]
-        for number, found in by_file.items()
+        for number, found in list(by_file.items())[part]
     }
 
 

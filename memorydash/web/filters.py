@@ -10,12 +10,14 @@ from django.utils.timesince import timesince
 from django.utils.translation import gettext as _
 
 from memorydash.dialog.work import Work, split_work
+from memorydash.giving.translating import translated
 from memorydash.harnesses.registry import HARNESSES
 from memorydash.hub.naming import harness_of, key_of
 from memorydash.notes.outdated import Outdated, outdated_in, replacements_in
 from memorydash.web import matches, prose
 
 register = template.Library()
+register.filter(translated)
 register.filter(prose.markdown)
 register.filter(prose.typed)
 register.filter(prose.answer)

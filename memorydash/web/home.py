@@ -12,11 +12,10 @@ from django.urls import reverse
 from django.views.decorators.http import require_GET, require_http_methods, require_POST
 from django_htmx.http import HttpResponseClientRedirect, HttpResponseClientRefresh, trigger_client_event
 
-from memorydash.errors import FolderGone, Refusal
+from memorydash.errors import Refusal
 from memorydash.giving.indexing import index_soon
 from memorydash.harnesses.registry import DEFAULT, HARNESSES, Home
-from memorydash.hub.naming import session_key
-from memorydash.models import SaveState, Session, Workspace
+from memorydash.models import Session, Workspace
 from memorydash.saving.import_jobs import Job, jobs, start_import, start_with_history
 from memorydash.saving.titles import refresh_from_hub
 from memorydash.server import connections
@@ -24,7 +23,6 @@ from memorydash.web.middleware import Request
 from memorydash.workspaces.past import past_projects
 from memorydash.workspaces.pausing import is_paused
 from memorydash.workspaces.records import add_workspace, workspace_by_id, workspace_of
-from memorydash.workspaces.workspace import find_workspace
 
 WORKSPACES, SESSIONS, PAST_PROJECTS = 10, 15, 6
 
@@ -73,20 +71,7 @@ def _saved_in(record: Workspace) -> int | None:
 def _sessions(request: HttpRequest) -> dict[str, Any]:
     recent = Session.objects.select_related("workspace").order_by("-active", "id")
     shown = Paginator(recent, SESSIONS).get_page(request.GET.get("page"))
-    return {"sessions": shown, "rows": [(record, refresh_from_hub(record), _state_now(record)) for record in shown]}
-
-
-def _state_now(record: Session) -> SaveState:
-    """The record tells how the last save went, and the file or the whole hub may have gone since."""
-    if record.state != SaveState.SAVED:
-        return SaveState(record.state)
-    try:
-        catalog = find_workspace(record.workspace.path, Home.of(record.harness, record.home), record.hub).catalog()
-    except FolderGone:
-        return SaveState.SAVED  # most likely it has moved, with its hub
-    except Refusal:
-        return SaveState.NO_HUB
-    return SaveState.SAVED if catalog.with_key(session_key(record.id, record.harness)) else SaveState.DELETED
+    return {"sessions": shown, "rows": [(record, refresh_from_hub(record)) for record in shown]}
 
 
 @require_POST

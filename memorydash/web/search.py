@@ -1,10 +1,11 @@
 """The Search view, which is also a file's history."""
 
-from django.core.paginator import Paginator
+from django.core.paginator import Page, Paginator
 from django.http import HttpResponse
 
 from memorydash.errors import Refusal
 from memorydash.giving.searching import Query, search
+from memorydash.search.queries import Result
 from memorydash.web.filters import whole_number
 from memorydash.web.tab import Tab, tab_view
 from memorydash.workspaces.workspace import Actor
@@ -17,13 +18,17 @@ def view(tab: Tab) -> HttpResponse:
     asked = tab.request.GET
     query = Query(*(asked.get(name, "") for name in ("q", "file", "branch", "since", "until")))
     number = max(whole_number(asked.get("page", "")), 1)
-    # One more than is shown, so that the pager knows whether there is a next page.
-    limit = RESULTS * number + 1
     try:
-        results = search(tab.workspace, Actor.PERSON, query, limit)
-        context = {"query": query, "page": Paginator(results, RESULTS).get_page(number)}
+        context = {"query": query, "page": _page(tab, query, number) or _page(tab, query, 1)}
     except Refusal as refusal:
         context = {"query": query, "error": str(refusal)}
     if tab.request.htmx.target == "results":
         return tab.render("search.html#results", **context)
     return tab.view("search", **context)
+
+
+def _page(tab: Tab, query: Query, number: int) -> "Page[Result | None]":
+    """The pager needs only the count of the earlier results, and one more to know that there is a next page."""
+    skip = RESULTS * (number - 1)
+    results = search(tab.workspace, Actor.PERSON, query, RESULTS + 1, skip)
+    return Paginator([*[None] * skip, *results] if results else [], RESULTS).get_page(number)

@@ -22,7 +22,7 @@ class Command(base.Command):
         parser.add_argument("--branch", default="", help="only sessions on this git branch")
         parser.add_argument("--since", default="", metavar="DATE", help="only sessions from this day on, as 2026-03-14")
         parser.add_argument("--until", default="", metavar="DATE", help="only sessions up to this day")
-        parser.add_argument("--limit", type=positive, default=10, help="sessions for each workspace, up to 50")
+        parser.add_argument("--limit", type=positive, default=10, help="sessions for each workspace")
         parser.add_argument("--json", action="store_true", help="print the results as a JSON list")
         parser.add_argument("--all", action="store_true", help="search every workspace")
 
