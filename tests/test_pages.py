@@ -10,7 +10,19 @@ import pytest
 from tests.support.server import eventually
 
 HTMX = {"HX-Request": "true"}
-VIEWS = ["", "checkpoints/", "dialog/", "given/", "notes/", "search/?q=a1", "sync/", "status/", "controls/", "pulse/"]
+VIEWS = [
+    "",
+    "overview/",
+    "checkpoints/",
+    "dialog/",
+    "given/",
+    "notes/",
+    "search/?q=a1",
+    "sync/",
+    "status/",
+    "controls/",
+    "pulse/",
+]
 
 
 def field(page, name):
@@ -31,7 +43,7 @@ def test_every_view_renders_in_every_state_whole_and_as_a_fragment(new_project, 
         project.log().chat(1)
         project.save()
     project.start("s1")
-    workspace = re.search(r'href="(/workspaces/\d+/)"', person.get("/").text)[1]
+    workspace = re.search(r'href="(/workspaces/\d+/)overview/"', person.get("/").text)[1]
     for address in (base + view for base in ("/sessions/s1/", workspace) for view in VIEWS):
         assert person.get(address).status_code == 200, address
         assert "<html" not in person.get(address, headers=HTMX).text

@@ -19,7 +19,7 @@ def view(tab: Tab) -> HttpResponse:
     query = Query(*(asked.get(name, "") for name in ("q", "file", "branch", "since", "until")))
     number = max(whole_number(asked.get("page", "")), 1)
     try:
-        context = {"query": query, "page": _page(tab, query, number) or _page(tab, query, 1)}
+        context = {"query": query, "page": _page(tab, query, number)}
     except Refusal as refusal:
         context = {"query": query, "error": str(refusal)}
     if tab.request.htmx.target == "results":
@@ -30,5 +30,6 @@ def view(tab: Tab) -> HttpResponse:
 def _page(tab: Tab, query: Query, number: int) -> "Page[Result | None]":
     """The pager needs only the count of the earlier results, and one more to know that there is a next page."""
     skip = RESULTS * (number - 1)
-    results = search(tab.workspace, Actor.PERSON, query, RESULTS + 1, skip)
-    return Paginator([*[None] * skip, *results] if results else [], RESULTS).get_page(number)
+    if not (results := search(tab.workspace, Actor.PERSON, query, RESULTS + 1, skip)) and skip:
+        results, skip = search(tab.workspace, Actor.PERSON, query, skip), 0  # past the end, so the last page
+    return Paginator([*[None] * skip, *results], RESULTS).get_page(number)
