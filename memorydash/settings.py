@@ -9,8 +9,8 @@ from django.utils.csp import CSP
 PACKAGE_DIR = Path(__file__).resolve().parent
 # A wheel carries templates/ and static/ inside the package; a checkout has them beside it.
 ASSETS_DIR = PACKAGE_DIR if (PACKAGE_DIR / "templates").is_dir() else PACKAGE_DIR.parent
-STATE_DIR = Path(os.environ.get("MEMORYDASH_HOME") or platformdirs.user_data_dir("memorydash"))
-STATE_DIR = STATE_DIR.expanduser().resolve()
+DEFAULT_STATE_DIR = platformdirs.user_data_path("memorydash").resolve()
+STATE_DIR = Path(os.environ.get("MEMORYDASH_HOME") or DEFAULT_STATE_DIR).expanduser().resolve()
 
 DEBUG = False
 ALLOWED_HOSTS = ["127.0.0.1", "localhost"]
@@ -34,6 +34,7 @@ MIDDLEWARE = [
     "memorydash.api.middleware.answer_harness",
     "django.middleware.security.SecurityMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
+    "memorydash.web.sign_in.partition_cookies",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "memorydash.web.middleware.language",
     "django.middleware.common.CommonMiddleware",
@@ -58,6 +59,7 @@ TEMPLATES = [
                 "django.template.context_processors.i18n",
                 "django.contrib.auth.context_processors.auth",
                 "django.contrib.messages.context_processors.messages",
+                "memorydash.web.error_pages.sign_in_advice",
             ],
             "builtins": ["django.templatetags.i18n", "memorydash.web.filters"],
         },
@@ -97,6 +99,7 @@ LANGUAGE_COOKIE_NAME = "memorydash_language"
 LANGUAGE_COOKIE_SAMESITE = "Lax"
 MESSAGE_STORAGE = "django.contrib.messages.storage.session.SessionStorage"
 CSRF_COOKIE_HTTPONLY = True
+CSRF_FAILURE_VIEW = "memorydash.web.error_pages.stale_form"
 DATA_UPLOAD_MAX_MEMORY_SIZE = 16 * 1024 * 1024
 
 SECURE_CSP = {

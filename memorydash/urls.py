@@ -5,6 +5,7 @@ from memorydash.web import (
     checkpoints,
     connections,
     dialog,
+    error_pages,
     forget,
     given,
     header,
@@ -22,6 +23,11 @@ from memorydash.web.routes import home as home_routes
 
 AREAS = (sharing, home_routes, frame, session, overview)
 register_converter(tab.AddressConverter, "tab")
+
+handler400 = error_pages.bad_request
+handler403 = error_pages.not_allowed
+handler404 = error_pages.unknown_address
+handler500 = error_pages.server_error
 
 TAB = [
     *(route for area in AREAS for route in area.TAB),

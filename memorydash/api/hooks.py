@@ -20,7 +20,7 @@ from memorydash.saving.save import save
 from memorydash.saving.watching import expect_turn
 from memorydash.server.access import links
 from memorydash.server.address import build_on_disk
-from memorydash.server.framing import allow_framing
+from memorydash.server.framing import DESKTOP_APP, allow_framing
 from memorydash.server.process import this_server
 from memorydash.tools.registry import TOOLS
 from memorydash.tools.tool import LONGEST_NAME
@@ -135,7 +135,8 @@ def tab(body: Body) -> JsonResponse:
     call = OpenTab.parse(body)
     host, session = allow_framing(call.origin), call.session()
     record_if_unknown(session)
-    return JsonResponse({"url": links.issue(reverse("tab", args=[session.id]), host)})
+    url = links.issue(reverse("tab", args=[session.id]), host, cross_site=call.origin == DESKTOP_APP)
+    return JsonResponse({"url": url})
 
 
 def link(body: Body) -> JsonResponse:

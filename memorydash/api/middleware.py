@@ -3,18 +3,30 @@
 import json
 import logging
 import time
+from collections.abc import Iterator
+from contextlib import contextmanager, nullcontext
 from typing import Any
 
 from django.core.exceptions import RequestDataTooBig
 from django.http import HttpRequest, HttpResponseBase, JsonResponse
 from django.urls import Resolver404, resolve
+from django.utils import translation
 
 from memorydash.api import urls
+from memorydash.arguments import Arguments
 from memorydash.errors import NotFound, Refusal, storage_errors_as_refusals
 from memorydash.server.access import Handler, has_token
+from memorydash.server.languages import language_for
 from memorydash.server.process import this_server
 
 logger = logging.getLogger(__name__)
+
+# The other answers go to a model, and stay in English.
+FOR_THE_PERSON = ("/commands/", "/hooks/tab", "/hooks/link")
+
+
+class Spoken(Arguments):
+    language: str = "en"
 
 
 def answer_harness(get_response: Handler) -> Handler:
@@ -52,8 +64,16 @@ def _answer(request: HttpRequest) -> HttpResponseBase:
     if request.method != "POST":
         raise Refusal("Use POST, with a JSON body.", 405)
     this_server.last_request = time.monotonic()
-    response: HttpResponseBase = route.func(_json_body(request), **route.kwargs)
+    body = _json_body(request)
+    with _in_persons_language(body) if path.startswith(FOR_THE_PERSON) else nullcontext():
+        response: HttpResponseBase = route.func(body, **route.kwargs)
     return response
+
+
+@contextmanager
+def _in_persons_language(body: dict[str, Any]) -> Iterator[None]:
+    with translation.override(language_for(Spoken.parse(body).language), deactivate=True), storage_errors_as_refusals():
+        yield
 
 
 def _json_body(request: HttpRequest) -> dict[str, Any]:

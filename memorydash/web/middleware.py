@@ -5,7 +5,6 @@ import time
 from django.conf import settings
 from django.contrib.auth.models import User
 from django.http import HttpRequest, HttpResponse, HttpResponseBase
-from django.shortcuts import render
 from django.urls import reverse
 from django.utils import translation
 from django.utils.cache import add_never_cache_headers
@@ -14,7 +13,9 @@ from django_htmx.middleware import HtmxDetails
 
 from memorydash.errors import Refusal, storage_errors_as_refusals
 from memorydash.server.access import Handler, has_token
+from memorydash.server.languages import language_for
 from memorydash.server.process import this_server
+from memorydash.web.error_pages import refuse, wrong_method
 from memorydash.workspaces import configuration
 
 
@@ -29,13 +30,6 @@ def owner() -> User:
     return User.objects.get_or_create(username="owner", defaults=rights)[0]
 
 
-def refuse(request: Request, refusal: Refusal) -> HttpResponse:
-    """For htmx, plain text, which the page shows as a message."""
-    if request.htmx:
-        return HttpResponse(str(refusal).encode(errors="replace"), "text/plain; charset=utf-8", status=refusal.status)
-    return render(request, "refused.html", {"message": str(refusal)}, status=refusal.status)
-
-
 class OwnerOnly:
     def __init__(self, get_response: Handler) -> None:
         self.get_response = get_response
@@ -44,9 +38,11 @@ class OwnerOnly:
         if has_token(request):
             request.user = owner()
         if not request.user.is_authenticated and request.path != reverse("sign-in"):
-            return refuse(request, Refusal(_("You are not signed in. Run `memorydash open` for a sign-in link."), 403))
+            return refuse(request, Refusal(_("You are not signed in."), 403))
         this_server.last_request = time.monotonic()
         response = self.get_response(request)
+        if response.status_code == 405:
+            response = wrong_method(request, response["Allow"])
         add_never_cache_headers(response)
         return response
 
@@ -65,9 +61,7 @@ def language(get_response: Handler) -> Handler:
 
     def translate(request: HttpRequest) -> HttpResponseBase:
         asked = request.GET.get("lang")
-        code = translation.get_language_from_request(request)
-        if asked:
-            code = "zh-hans" if asked.startswith("zh") else "en"
+        code = language_for(asked) if asked else translation.get_language_from_request(request)
         with translation.override(code, deactivate=True):
             response = get_response(request)
         if asked:
