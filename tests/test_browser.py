@@ -201,9 +201,8 @@ def test_notes_warn_before_a_cut_and_show_a_conflict(page, server, shop):
     expect(page.get_by_label("On disk")).to_have_value("Theirs.")
     expect(page.locator("#note")).to_have_value("Mine.")
     assert_accessible(page)
-    page.get_by_role("link", name="Search").click()  # asks first, and the question is dismissed
     page.locator("#note").fill("Theirs. Mine.")
-    button(page, "Save note").click()
+    button(page, "Overwrite the file with my text").click()
     expect(page.locator("#toast")).to_contain_text("Saved")
     assert path.read_text() == "Theirs. Mine."
 

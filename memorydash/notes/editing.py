@@ -31,9 +31,11 @@ def open_note(workspace: Workspace, slot: str) -> OpenedNote:
 
 
 def save_note(workspace: Workspace, slot: str, text: str, version: str) -> OpenedNote:
+    """`version` is that of the text on disk which the person has seen."""
+
     def plan() -> tuple[Changes, OpenedNote]:
         original = Original.of(in_slot(workspace, slot))
-        if (on_disk := OpenedNote(Note(original.file, original.text))).version != version:
+        if (on_disk := OpenedNote(Note(original.file, original.text))).version != version and original.text != text:
             raise Conflict(on_disk)
         if len(text.encode()) > LARGEST_EDITED or "\0" in text:
             raise Refusal(_("A note must be text of at most 4 MiB."), 413)

@@ -3,6 +3,9 @@
 from dataclasses import replace
 
 from django.http import HttpResponse
+from django.urls import reverse
+from django.utils.translation import gettext as _
+from django_htmx.http import replace_url, trigger_client_event
 
 from memorydash.errors import Refusal
 from memorydash.forgetting.forget import Preview, forget, preview_forgetting
@@ -21,7 +24,8 @@ def view(tab: Tab) -> HttpResponse:
         preview = preview_forgetting(tab.workspace, Actor.PERSON, text)
         if agreed == "twice" or (agreed and not preview.warning):
             forget(tab.workspace, Actor.PERSON, text)
-            return done(response=_page(tab, limits=preview.limits))
+            response = done(_("The text was forgotten."), _page(tab, limits=preview.limits))
+            return trigger_client_event(response, "forgotten", {"text": preview.text, "target": "body"})
     except Refusal as refusal:
         return _page(tab, text=text, error=str(refusal))
     shown = _shortened(preview)
@@ -29,7 +33,9 @@ def view(tab: Tab) -> HttpResponse:
 
 
 def _page(tab: Tab, **context: object) -> HttpResponse:
-    return tab.view("forget", current="search", **context)
+    """It takes the place of the search before it in the history, since that one's address holds the text."""
+    response = tab.view("forget", current="search", **context)
+    return replace_url(response, reverse("forget", args=[tab.address])) if tab.request.POST else response
 
 
 def _shortened(preview: Preview) -> Preview:

@@ -8,6 +8,7 @@ from django.utils.translation import gettext as _
 from memorydash.errors import Refusal
 from memorydash.giving.frame import Part
 from memorydash.giving.notes import notes_part
+from memorydash.notes.differences import differences
 from memorydash.notes.editing import Conflict, OpenedNote, as_typed, open_note, save_note
 from memorydash.notes.files import Note
 from memorydash.remembering.suggestions import dismiss, suggestions
@@ -34,9 +35,10 @@ def check(tab: Tab) -> HttpResponse:
 @tab_view("POST")
 def save(tab: Tab) -> HttpResponse:
     try:
-        opened = save_note(tab.workspace, tab.posted("slot"), _typed(tab), tab.posted("version"))
+        seen = tab.posted("overwrite") or tab.posted("version")
+        opened = save_note(tab.workspace, tab.posted("slot"), _typed(tab), seen)
     except Conflict as conflict:
-        return _editor(tab, conflict.on_disk, _typed(tab), conflict=True)
+        return _editor(tab, conflict.on_disk, _typed(tab), **_conflict(tab, conflict.on_disk))
     return done(_("Saved %s.") % opened.note.file.path, _editor(tab, opened, opened.note.text))
 
 
@@ -69,8 +71,13 @@ def _redrawn(tab: Tab) -> HttpResponse:
     opened, version = open_note(tab.workspace, tab.posted("slot") or SLOTS[0]), tab.posted("version")
     if "text" not in tab.request.POST or OpenedNote(Note(opened.note.file, _typed(tab))).version == version:
         return _editor(tab, opened, opened.note.text, **_suggestions(tab))
-    conflict = opened.version != version or "conflict" in tab.request.POST
-    return _editor(tab, opened, _typed(tab), conflict=conflict, **_suggestions(tab))
+    conflict = _conflict(tab, opened) if opened.version != version else {}
+    return _editor(tab, opened, _typed(tab), **conflict, **_suggestions(tab))
+
+
+def _conflict(tab: Tab, on_disk: OpenedNote) -> dict[str, Any]:
+    """The form keeps the version that the edit began with, so Save is refused however often it is pressed."""
+    return {"version": tab.posted("version"), "differences": differences(on_disk.note.text, _typed(tab))}
 
 
 def _suggestions(tab: Tab) -> dict[str, Any]:
@@ -90,7 +97,7 @@ def _editor(tab: Tab, opened: OpenedNote, text: str, **more: Any) -> HttpRespons
         (note, size := len(note.text.encode()), 100 * size // max(tab.workspace.settings.notes_budget, 1))
         for note in notes
     ]
-    more |= _fit(tab, notes_part(tab.workspace))
+    more = {"version": opened.version, **_fit(tab, notes_part(tab.workspace)), **more}
     return tab.view("notes", opened=opened, text=text, notes=sizes, undoable=undoable(tab.workspace), **more)
 
 

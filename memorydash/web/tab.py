@@ -76,7 +76,10 @@ class Tab:
     def view(self, name: str, **context: Any) -> HttpResponse:
         """The view alone for htmx, and otherwise the whole tab around it."""
         partial = "#view" if self.request.htmx else ""
-        return self.render(f"{name}.html{partial}", **{"current": name, **context})
+        context = {"current": name, **context}
+        response = self.render(f"{name}.html{partial}", **context)
+        response["Memorydash-View"] = context["current"]  # for address.js, which marks its link
+        return response
 
     def page(self, items: Any, size: int) -> "Page[Any]":
         return Paginator(items, size).get_page(self.request.GET.get("page"))

@@ -154,21 +154,5 @@ async function sendAgain() {
   for (const { verb, path, elt } of reads) if (elt.isConnected) send(verb, path, { source: elt })
 }
 
-document.addEventListener('htmx:afterRequest', ({ detail }) => {
-  if (detail.successful && detail.elt.matches('nav a')) {
-    for (const link of document.querySelectorAll('nav a')) link.ariaCurrent = link === detail.elt ? 'page' : null
-  }
-})
-
 // The autofocus attribute is blocked inside the harness's frame.
-document.addEventListener('toggle', ({ target }) => target.matches(':popover-open') && target.elements[0].focus(), true)
-document.addEventListener('htmx:afterSettle', ({ target }) => target.querySelector('[type=search]')?.focus())
-
-const hasUnsavedNote = () => {
-  const note = document.getElementById('note')
-  return note && (note.value !== note.defaultValue || 'unsaved' in note.dataset)
-}
-document.addEventListener('htmx:confirm', event => {
-  if (event.detail.elt.matches('a') && hasUnsavedNote() && !confirm(toast.dataset.unsaved)) event.preventDefault()
-})
-addEventListener('beforeunload', event => hasUnsavedNote() && event.preventDefault())
+document.addEventListener('toggle', ({ target }) => target.matches(':popover-open:not(:focus-within)') && target.elements[0].focus(), true)
