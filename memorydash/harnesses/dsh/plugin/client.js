@@ -8,18 +8,45 @@ window.__ModuleLoader__.load({
       const RETRY_MS = 5000
       const theme = () => ctx.theme.getTheme().active.colorScheme
       const language = () => ctx.locale.getLocale().active
-      const label = () => language().startsWith('zh') ? '记忆' : 'Memory'
+      const say = (english, chinese) => language().startsWith('zh') ? chinese : english
+      const label = () => say('Memory', '记忆')
+      const STYLES = {
+        tab: { display: 'flex', flexDirection: 'column', flex: 1, height: '100%', minHeight: 360 },
+        bar: { display: 'flex', justifyContent: 'space-between', gap: 12, padding: '0 16px', fontSize: 12 },
+        button: { minHeight: 24, padding: 0, border: 0, background: 'none', color: 'inherit', font: 'inherit', textDecoration: 'underline', cursor: 'pointer' },
+        frame: { flex: 1, width: '100%', minHeight: 0, border: 0 },
+      }
 
-      async function signInLink(session) {
-        const body = JSON.stringify({ session, origin: location.origin })
-        const response = await fetch('/api/memorydash/tab', { method: 'POST', headers: { 'content-type': 'application/json' }, body })
-        const { url, error } = await response.json()
+      const post = (route, values) =>
+        fetch(`/api/memorydash/${route}`, { method: 'POST', headers: { 'content-type': 'application/json' }, body: JSON.stringify(values) })
+
+      // Commands are answered by the other half, which cannot see the browser's language. While it is down, the next event will do.
+      const tellLanguage = () => { post('language', { language: language() }).catch(() => {}) }
+      tellLanguage()
+      for (const event of ['locale/change', 'connection/reset']) ctx.on(event, tellLanguage)
+
+      // Each tab's address and unsaved text (see kept.js) outlive its frame and a reload, but not this window.
+      const PREFIX = 'memorydash '
+      const addressKey = session => `memorydash-address ${session}`
+      function keepFor(session, message, reply) {
+        if (message === 'memorydash:kept?') reply({ kept: Object.entries(sessionStorage).filter(([key]) => key.startsWith(PREFIX)) })
+        if (message?.address) sessionStorage.setItem(addressKey(session), message.address)
+        if (!message?.keep?.key.startsWith(PREFIX)) return
+        if (message.keep.json === undefined) sessionStorage.removeItem(message.keep.key)
+        else sessionStorage.setItem(message.keep.key, message.keep.json)
+      }
+
+      // With no origin, the link is for a window of its own.
+      async function signInLink(session, origin, address = sessionStorage.getItem(addressKey(session))) {
+        const { url, error } = await (await post('tab', { session, origin })).json()
         if (error) throw new Error(error)
         const link = new URL(url)
         link.searchParams.set('theme', theme())
         link.searchParams.set('lang', language())
+        if (address) link.searchParams.set('next', address)
         return link
       }
+      const frameLink = session => signInLink(session, location.origin)
 
       // By session, the presses that the server has not had (see page.js). They must outlive the frame.
       const undone = new Map()
@@ -42,7 +69,7 @@ window.__ModuleLoader__.load({
       const openTabs = new Set()
       async function deliverUnseen(session) {
         while (isWaiting(session) && !openTabs.has(session)) {
-          const link = await signInLink(session).catch(() => undefined)
+          const link = await frameLink(session).catch(() => undefined)
           const frame = document.createElement('iframe')
           const stopListening = listen(session, frame)
           if (link) {
@@ -60,6 +87,9 @@ window.__ModuleLoader__.load({
         const [attempt, setAttempt] = useState(0)
         const [{ link, error }, setState] = useState({})
         const again = () => setAttempt(count => count + 1)
+        const [notOpened, setNotOpened] = useState()
+        const openInBrowser = address => signInLink(sessionId, undefined, address)
+          .then(link => { setNotOpened(); window.open(link.href, '_blank', 'noopener,noreferrer') }, setNotOpened)
 
         useEffect(() => {
           openTabs.add(sessionId)
@@ -69,7 +99,7 @@ window.__ModuleLoader__.load({
         useEffect(() => {
           let wanted = true
           let timer
-          signInLink(sessionId).then(link => wanted && setState({ link }), error => {
+          frameLink(sessionId).then(link => wanted && setState({ link }), error => {
             if (!wanted) return
             setState({ error })
             timer = setTimeout(again, RETRY_MS)
@@ -81,11 +111,13 @@ window.__ModuleLoader__.load({
           if (!link) return undefined
           let asking = false
           const onMessage = message => {
+            keepFor(sessionId, message, answer => frame.current.contentWindow.postMessage(answer, link.origin))
+            if (message?.openInBrowser) openInBrowser(message.openInBrowser)
             if (message === 'memorydash:signed-out') again()
             // Asking starts the server. If it is back where it was, the page carries on with what was typed in it.
             if (message === 'memorydash:lost' && !asking) {
               asking = true
-              signInLink(sessionId)
+              frameLink(sessionId)
                 .then(next => next.origin === link.origin || setState({ link: next }), () => {})
                 .finally(() => { asking = false })
             }
@@ -98,10 +130,15 @@ window.__ModuleLoader__.load({
           return () => disposers.forEach(dispose => dispose())
         }, [link])
 
-        if (!link) return h('p', { role: 'status', style: { padding: 24 } }, error ? `memorydash: ${error.message}` : '…')
-        const style = { display: 'block', flex: 1, width: '100%', height: '100%', minHeight: 360, border: 0 }
         const onLoad = () => handOver(sessionId, frame.current, link)
-        return h('iframe', { ref: frame, key: link.href, src: link.href, title: label(), style, onLoad })
+        // The button is outside the frame, so that it is there even when the frame cannot be shown.
+        return h('div', { style: STYLES.tab },
+          h('div', { style: STYLES.bar },
+            h('span', { role: 'alert' }, notOpened && `memorydash: ${notOpened.message}`),
+            h('button', { type: 'button', style: STYLES.button, onClick: () => openInBrowser() }, say('Open in browser', '在浏览器中打开'))),
+          link
+            ? h('iframe', { ref: frame, key: link.href, src: link.href, title: label(), style: STYLES.frame, onLoad })
+            : h('p', { role: 'status', style: { padding: 24 } }, error ? `memorydash: ${error.message}` : '…'))
       }
 
       ctx.slots.inject('conversation.view', () =>

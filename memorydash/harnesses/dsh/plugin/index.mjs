@@ -146,6 +146,7 @@ export function apply(ctx) {
 
   if (manifest.skill) ctx.inject(['skills'], c => { c.skills.register({ ...manifest.skill, source: 'runtime' }) })
 
+  let language // the person's, as the browser half last said
   const reply = answer => answer.then(({ text }) => ({ kind: 'success', text }), error => ({ kind: 'error', text: error.message }))
 
   ctx.inject(['commands'], c => {
@@ -154,7 +155,7 @@ export function apply(ctx) {
       description: "Save this session to the project's memory",
       input: { hint: '[checkpoint]' },
       handler: ({ agent, rawInput, signal }) =>
-        reply(ask('/commands/mh-save', agent.session, { checkpoint: rawInput.trim() || undefined }, signal)),
+        reply(ask('/commands/mh-save', agent.session, { checkpoint: rawInput.trim() || undefined, language }, signal)),
     })
     c.commands.register({
       name: 'remember',
@@ -162,27 +163,27 @@ export function apply(ctx) {
       input: { hint: '[--everywhere] rule or fact' },
       handler({ agent, rawInput, signal }) {
         const text = rawInput.replace(EVERYWHERE, '')
-        return reply(ask('/commands/remember', agent.session, { text, everywhere: text !== rawInput }, signal))
+        return reply(ask('/commands/remember', agent.session, { text, everywhere: text !== rawInput, language }, signal))
       },
     })
   })
 
   // This kind of route is behind the harness's own sign-in.
   if (manifest.tab) ctx.inject(['connection'], c => {
-    c.connection.fetch.register({
-      path: '/api/memorydash/tab',
+    const route = (name, answer) => c.connection.fetch.register({
+      path: `/api/memorydash/${name}`,
       methods: ['POST'],
       requestBody: 'buffered',
-      async fetch(request) {
-        try {
-          const { session: id, origin } = await request.json()
-          const session = ctx.sessions.get(id)
-          const who = session ? identify(session) : about(id, (await ctx.get('sessionPersistence').stat(id)).header.cwd)
-          return Response.json(await call('/hooks/tab', { ...who, origin }, AbortSignal.timeout(TAB_MS)))
-        } catch (error) {
-          return Response.json({ error: error.message })
-        }
-      },
+      fetch: async request => Response.json(await request.json().then(answer).catch(error => ({ error: error.message }))),
+    })
+    route('language', body => {
+      language = body.language
+      return {}
+    })
+    route('tab', async ({ session: id, origin }) => {
+      const session = ctx.sessions.get(id)
+      const who = session ? identify(session) : about(id, (await ctx.get('sessionPersistence').stat(id)).header.cwd)
+      return call(origin ? '/hooks/tab' : '/hooks/link', { ...who, origin, language }, AbortSignal.timeout(TAB_MS))
     })
   })
 }
