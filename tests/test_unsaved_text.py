@@ -115,6 +115,7 @@ def test_a_note_in_conflict_outlives_a_reload(page, shop, note):
 
 
 def test_a_conflict_marks_the_difference_however_far_down(page, shop, note):
+    page.set_viewport_size({"width": 420, "height": 600})
     lines = "".join(f"- Rule {number}.\n" for number in range(40))
     note.fill(lines)
     shop.note("MEMORY.md", lines.replace("Rule 33", "Law 33"))

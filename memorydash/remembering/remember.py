@@ -28,10 +28,16 @@ class Remembered:
 
     def __str__(self) -> str:
         opening = _("Remembered in %(file)s: “%(text)s”") if self.is_new else _("Already in %(file)s: “%(text)s”")
-        lines = [opening % {"file": self.file.label, "text": self.text}]
+        lines = [opening % {"file": _name_of(self.file), "text": self.text}]
         lines += [_("Removed: “%s”") % self.removed] if self.removed else []
         lines += [_("Earlier passages that say “%s” are marked as outdated.") % self.outdates] if self.outdates else []
         return "\n".join(lines)
+
+
+def _name_of(file: NoteFile) -> str:
+    """Its label is what a model knows it by, and so is English."""
+    scope, path = file.label.split(" ", 1)
+    return (_("global %s") if scope == "global" else _("project %s")) % path
 
 
 def remember(
@@ -122,4 +128,5 @@ class _Plan:
         opening = self.new.written.partition(": ")[0]
         above = self.changes[self.target].rpartition(self.new.written)[0]
         if not safe_text(above + opening, mask_secrets=False).endswith(opening):
-            raise Refusal(_("%s has a <private> tag that would hide this note. Close it, then try again.") % label, 409)
+            message = _("%s has a <private> tag that would hide this note. Close it, then try again.")
+            raise Refusal(message % _name_of(self.target.file), 409)

@@ -38,7 +38,9 @@ def save(tab: Tab) -> HttpResponse:
         seen = tab.posted("overwrite") or tab.posted("version")
         opened = save_note(tab.workspace, tab.posted("slot"), _typed(tab), seen)
     except Conflict as conflict:
-        return _editor(tab, conflict.on_disk, _typed(tab), **_conflict(tab, conflict.on_disk))
+        response = _editor(tab, conflict.on_disk, _typed(tab), **_conflict(tab, conflict.on_disk))
+        response["HX-Reswap"] = "innerHTML show:#conflict:top"
+        return response
     return done(_("Saved %s.") % opened.note.file.path, _editor(tab, opened, opened.note.text))
 
 

@@ -50,7 +50,7 @@ def partition_cookies(get_response: Handler) -> Handler:
         if response.cookies and request.session.get(CROSS_SITE):
             for cookie in response.cookies.values():
                 # Browsers take Secure from loopback. Python knows Partitioned as an attribute only from 3.14.
-                cookie.update({"secure": True, "samesite": "None; Partitioned"})
+                cookie["secure"], cookie["samesite"] = True, "None; Partitioned"
         return response
 
     return partition
