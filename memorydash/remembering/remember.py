@@ -5,6 +5,7 @@ from datetime import datetime
 
 from django.utils.translation import gettext as _
 
+from memorydash.giving.translating import translated_label
 from memorydash.errors import Refusal
 from memorydash.giving.notes import fit_notes, notes_part
 from memorydash.giving.outgoing import safe_text
@@ -28,7 +29,7 @@ class Remembered:
 
     def __str__(self) -> str:
         opening = _("Remembered in %(file)s: “%(text)s”") if self.is_new else _("Already in %(file)s: “%(text)s”")
-        lines = [opening % {"file": self.file.label, "text": self.text}]
+        lines = [opening % {"file": translated_label(self.file.label), "text": self.text}]
         lines += [_("Removed: “%s”") % self.removed] if self.removed else []
         lines += [_("Earlier passages that say “%s” are marked as outdated.") % self.outdates] if self.outdates else []
         return "\n".join(lines)
@@ -122,4 +123,5 @@ class _Plan:
         opening = self.new.written.partition(": ")[0]
         above = self.changes[self.target].rpartition(self.new.written)[0]
         if not safe_text(above + opening, mask_secrets=False).endswith(opening):
-            raise Refusal(_("%s has a <private> tag that would hide this note. Close it, then try again.") % label, 409)
+            message = _("%s has a <private> tag that would hide this note. Close it, then try again.")
+            raise Refusal(message % translated_label(self.target.file.label), 409)
