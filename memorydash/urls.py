@@ -9,19 +9,19 @@ from memorydash.web import (
     forget,
     given,
     header,
+    health,
     home,
     maps,
     notes,
+    overview,
     remembering,
+    saved,
     search,
     sign_in,
     sync,
     tab,
 )
-from memorydash.web.routes import frame, overview, session, sharing
-from memorydash.web.routes import home as home_routes
 
-AREAS = (sharing, home_routes, frame, session, overview)
 register_converter(tab.AddressConverter, "tab")
 
 handler400 = error_pages.bad_request
@@ -30,19 +30,29 @@ handler404 = error_pages.unknown_address
 handler500 = error_pages.server_error
 
 TAB = [
-    *(route for area in AREAS for route in area.TAB),
     path("", maps.page, name="tab"),
     path("map/", maps.fragment, name="map"),
+    path("map/attention/", maps.attention, name="map-attention"),
+    path("overview/", overview.view, name="overview"),
+    path("overview/read-on/", overview.read_on, name="overview-read-on"),
+    path("overview/<str:day>/", overview.one_day, name="overview-day"),
     path("pulse/", header.pulse, name="pulse"),
     path("status/", header.status, name="status"),
     path("controls/", header.controls, name="controls"),
     path("save/", header.save_now, name="save"),
+    path("dismiss-refusal/", header.dismiss_refusal, name="dismiss-refusal"),
     path("pause/", header.pause, name="pause"),
     path("agree/", header.agree, name="agree"),
     path("create-hub/", header.create_hub, name="create-hub"),
     path("switch/", header.switch, name="switch"),
     path("new-checkpoint/", header.new_checkpoint, name="new-checkpoint"),
     path("checkpoints/", checkpoints.tree, name="checkpoints"),
+    path("saved/", saved.view, name="saved"),
+    path("saved/edit/", saved.edit, name="saved-edit"),
+    path("saved/delete-exchange/", saved.delete_exchange, name="saved-delete-exchange"),
+    path("saved/delete/", saved.delete_session, name="saved-delete"),
+    path("saved/move/", saved.move, name="saved-move"),
+    path("saved/transfer/", saved.transfer, name="saved-transfer"),
     path("skip/", checkpoints.skip, name="skip"),
     path("dialog/", dialog.view, name="dialog"),
     path("curate/", dialog.curate_exchange, name="curate"),
@@ -66,12 +76,16 @@ TAB = [
     path("forget/", forget.view, name="forget"),
     path("sync/", sync.view, name="sync"),
     path("sync/run/", sync.run, name="sync-run"),
+    path("sync/progress/", sync.progress, name="sync-progress"),
+    path("sync/stop/", sync.stop, name="sync-stop"),
+    path("join/", sync.join, name="join"),
 ]
 
 urlpatterns = [
-    *(route for area in AREAS for route in area.ROOT),
     path("", home.page, name="home"),
     path("sign-in/", sign_in.redeem, name="sign-in"),
+    path("health/", health.findings, name="health"),
+    path("health/delete-copies/", health.delete_database_copies, name="delete-database-copies"),
     path("connect/", home.connect, name="connect"),
     path("harnesses/", connections.rows, name="harnesses"),
     path("harnesses/connect/", connections.connect, name="connect-harness"),
@@ -80,6 +94,10 @@ urlpatterns = [
     path("workspaces/past/", home.past, name="past-projects"),
     path("workspaces/start/", home.start_memory, name="start-memory"),
     path("workspaces/<int:workspace>/import/", home.import_past, name="import"),
+    path("workspaces/<int:workspace>/repair/", health.repair, name="repair"),
+    path("workspaces/<int:workspace>/retry/", health.retry, name="retry"),
+    path("workspaces/<int:workspace>/locate/", health.locate, name="locate"),
+    path("workspaces/<int:workspace>/delete-copies/", health.delete_hub_copies, name="delete-hub-copies"),
     path("<tab:address>/", include(TAB)),
     path("admin/", site.urls),
 ]

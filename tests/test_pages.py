@@ -96,7 +96,7 @@ def test_a_note_is_written_only_by_a_save_and_a_conflict_keeps_both(person, proj
     page = person.post("/sessions/s1/notes/save/", form | {"text": "MINE\r\n"}, headers=HTMX).text
     assert all(text in page for text in ("changed on disk", "THEIRS", "MINE"))
     assert path.read_text() == "THEIRS"
-    person.post("/sessions/s1/notes/save/", form | {"text": "BOTH\r\n", "version": field(page, "version")})
+    person.post("/sessions/s1/notes/save/", form | {"text": "BOTH\r\n", "overwrite": field(page, "overwrite")})
     assert path.read_bytes() == b"BOTH\n"
     assert os.listdir(path.parent) == [path.name]
 

@@ -5,10 +5,10 @@ from datetime import datetime
 
 from django.utils.translation import gettext as _
 
-from memorydash.giving.translating import translated_label
 from memorydash.errors import Refusal
 from memorydash.giving.notes import fit_notes, notes_part
 from memorydash.giving.outgoing import safe_text
+from memorydash.giving.translating import translated, translated_label
 from memorydash.notes import outdated
 from memorydash.notes.entries import Entry, one_line, with_added, with_replaced, wording
 from memorydash.notes.files import Note, NoteFile, beside, in_slot, note_files, read_note
@@ -119,7 +119,7 @@ class _Plan:
                 "This would push the notes past their limit, so nothing was added. "
                 "Shorten or remove a note in the Notes view, or raise the notes budget in Settings."
             )
-            raise Refusal(" ".join([message, *after.notices]), 409)
+            raise Refusal(" ".join([message, *map(translated, after.notices)]), 409)
         opening = self.new.written.partition(": ")[0]
         above = self.changes[self.target].rpartition(self.new.written)[0]
         if not safe_text(above + opening, mask_secrets=False).endswith(opening):

@@ -22,7 +22,7 @@ from memorydash.hub.ui.staleness import Json, Stale, checked, find_session
 from memorydash.hub.ui.watch import Watch
 
 LOCK_PATIENCE = 60
-SCRIPT = Path(__file__).with_name("follow.js")
+SCRIPTS = {b"</head>": Path(__file__).with_name("storage.js"), b"</body>": Path(__file__).with_name("follow.js")}
 
 
 @dataclass(frozen=True)
@@ -101,8 +101,11 @@ class Handler(BaseHTTPRequestHandler):
 
     def _page(self) -> Answer:
         answer = self._ask_mh()
-        script = b"<script>\n%s</script>\n" % SCRIPT.read_bytes()
-        return replace(answer, body=answer.body.replace(b"</body>", script + b"</body>"))
+        for end, script in SCRIPTS.items():
+            answer = replace(
+                answer, body=answer.body.replace(end, b"<script>\n%s</script>\n%s" % (script.read_bytes(), end))
+            )
+        return answer
 
     def _map(self) -> Answer:
         # We look before mh does. A change between the two then makes the page count as stale, never as fresh.
