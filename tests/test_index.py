@@ -42,7 +42,7 @@ def test_a_grown_session_is_indexed_by_its_new_exchanges(memory, prepared):
     old.unlink()
     memory.put("s", *turns, ("walrus", "tusks"), given_title="Title")
     assert memory.names("walrus") == ["s"]
-    assert prepared == ["walrus", "tusks", "Title"]
+    assert sorted(prepared) == ["Title", "tusks", "walrus"]
 
 
 def test_a_repeated_passage_is_stored_once(memory):

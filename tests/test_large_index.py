@@ -2,12 +2,13 @@
 
 import random
 import shutil
+import sys
 import time
 from datetime import date
 
 import pytest
 
-from memorydash.search import candidates, index, postings, ranking, survey, watcher
+from memorydash.search import bulk, candidates, index, origins, postings, ranking, survey, watcher
 from tests.support.memory import Memory
 from tests.support.server import eventually
 
@@ -150,3 +151,26 @@ def test_a_rule_is_recalled_from_beyond_the_exchanges_that_are_ranked(memory, mo
     for number in range(3):
         memory.put(f"s{number}", (f"Walrus release {number}?", "The walrus release is tagged walrus-release."))
     assert "Always sign" in memory.text("Make the walrus release")
+
+
+@pytest.fixture
+def many(memory, monkeypatch):
+    monkeypatch.setattr(bulk, "MANY_FILES", 2)
+    monkeypatch.setattr(index, "INDEXED_AT_ONCE", 0)
+    for number in range(5):
+        memory.put(f"s{number}", ("walrus", f"tusks {number}, and the key sk-{'a1B2' * 8}"))
+    memory.note("MEMORY.md", "The walrus is in.")
+    time.sleep(0.02)
+    return memory
+
+
+def test_many_files_are_indexed_by_other_processes(many, monkeypatch):
+    monkeypatch.setattr(origins, "prepare", None)
+    results = many.search("walrus")
+    assert len(results) == 6
+    assert "a1B2" not in repr(results)
+
+
+def test_what_other_processes_fail_to_index_is_made_up(many, monkeypatch):
+    monkeypatch.setattr(bulk, "PYTHON", [sys.executable, "-c", "exit(1)"])
+    assert len(many.search("walrus")) == 6

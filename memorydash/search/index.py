@@ -17,10 +17,11 @@ from django.conf import settings
 
 from memorydash.caching import Cache
 from memorydash.hub.catalog import Catalog
+from memorydash.search.bulk import index_many
 from memorydash.search.origins import File, Listing, NotesFile, list_origins
 from memorydash.search.store import Update, connect, is_stored, stored_signatures
 from memorydash.search.survey import Survey
-from memorydash.search.terms import forget_words, in_bulk
+from memorydash.search.terms import forget_words
 from memorydash.search.view import View
 
 INDEXED_AT_ONCE = 600_000  # bytes; more is indexed in the background
@@ -146,8 +147,8 @@ class Index:
     def _update_apart(self, listing: Listing, missing: set[File], doubted: set[int], wait: bool) -> None:
         def write() -> None:
             try:
-                with closing(connect(self.path)) as db, in_bulk():
-                    db.execute("PRAGMA cache_size=-8000")  # KiB, until it is closed
+                with closing(connect(self.path)) as db:
+                    index_many(self.path, listing, missing)
                     Update(db, listing, self._give_way).run(missing, doubted)
             finally:
                 self._writing.release()

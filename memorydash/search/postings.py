@@ -15,8 +15,8 @@ from cachetools import LRUCache
 from numpy.typing import NDArray
 
 from memorydash.dialog.markers import places as positions
+from memorydash.search.analysis import index_terms
 from memorydash.search.layout import Kept, Places, spread
-from memorydash.search.store import index_terms
 
 MOST_RECENT = 200  # places
 # The cache is measured in places, and a term's own entry takes the room of many.

@@ -1,6 +1,5 @@
 """The index on disk: each distinct passage once, and for each file the order of its passages."""
 
-import hashlib
 import json
 import sqlite3
 from collections.abc import Callable, Collection, Iterator
@@ -11,15 +10,11 @@ from typing import cast
 import numpy as np
 
 from memorydash.files import stamp
-from memorydash.hub.document import Document, Exchange
 from memorydash.hub.tokens import weight
 from memorydash.search import origins
-from memorydash.search.cues import CHANGE, cues_in, user_cues_in
-from memorydash.search.edits import edit_terms
-from memorydash.search.origins import File, Listing, Note
-from memorydash.search.passages import JOINTS, Kind, Passage, cut, exchange_passages
-from memorydash.search.retired import retired_terms
-from memorydash.search.terms import chunks_of, terms_of
+from memorydash.search.analysis import DIGEST, Analysis, Indexed, Part, index_terms
+from memorydash.search.origins import File, Listing
+from memorydash.search.passages import JOINTS
 
 FORMAT = 3  # raise it when terms, passages, cues or masking change
 SCHEMA = f"""
@@ -37,10 +32,8 @@ EACH_CONNECTION = "PRAGMA synchronous=NORMAL; PRAGMA secure_delete=FAST; PRAGMA 
 PLACE = np.dtype(
     [("row", "<i4"), ("number", "<i4"), ("weight", "<u2"), ("kind", "u1"), ("cues", "u1"), ("joint", "u1")]
 )
-DIGEST = 8
 LOCK_TIMEOUT = 60
-WEIGHT_PER_COMMIT, PASSAGES_PER_WRITE = 2_000_000, 1000
-BY_USER = (Kind.USER, Kind.NOTE)
+WEIGHT_PER_COMMIT = 500_000
 
 type Place = tuple[int, int, int, int, int, int]
 
@@ -67,23 +60,32 @@ class Update:
         self.outdated: dict[int, tuple[bytes, bytes]] = {}  # by signature: places and digests
         self.reusable: dict[bytes, bytes] = {}  # an exchange's places, by its digest
         self.written: list[bytes] = []
-        self.new: dict[int, tuple[int, str, str]] = {}  # passages still to write, by key: row, text and terms
-        self.last_row = 0
 
     def run(self, missing: Collection[File], doubted: Collection[int]) -> None:
         """Adds the missing files, newest first. Of the doubted signatures, drops those that the disk no longer has."""
-        waiting = sorted(missing)
+        waiting = sorted(file for file in missing if not is_stored(self.db, file))
+        self._find_outdated(doubted)
         while True:
+            batch = self._analyse_some(waiting)
             with self._transaction():
                 self._find_outdated(doubted)
-                [(self.last_row,)] = self.db.execute("SELECT coalesce(max(seq), 0) FROM sqlite_sequence")
-                done = 0
-                while waiting and done < WEIGHT_PER_COMMIT:
-                    done += self._add(waiting.pop())
-                self._write_passages()
+                self._add([one for one in batch if not is_stored(self.db, one.file)])
                 if not waiting:
                     self._drop_outdated()
                     return
+
+    def _analyse_some(self, waiting: list[File]) -> list[Analysis]:
+        """Does ahead of the transaction what it will probably need."""
+        batch, size = [], 0
+        while waiting and size < WEIGHT_PER_COMMIT:
+            batch.append(analysis := Analysis(self.listing, waiting.pop()))
+            size += analysis.weight + 1000
+            for part in analysis.parts:
+                self.give_way()
+                if part.digest not in self.reusable:
+                    known = self._rows_of(part.passages)
+                    _ = [one.terms for one in part.passages if one.key not in known]
+        return batch
 
     @contextmanager
     def _transaction(self) -> Iterator[None]:
@@ -106,63 +108,41 @@ class Update:
                 for at in range(len(edges) - 1):
                     self.reusable[digests[at * DIGEST : (at + 1) * DIGEST]] = blob[edges[at] : edges[at + 1]]
 
-    def _add(self, file: File) -> int:
-        signature, origin = file.signature, self.listing.origin(file)
-        if is_stored(self.db, file):
-            return 0
-        document, size = origins.read_origin(self.listing.catalog.hub, origin)
-        lead_kind = Kind.NOTE if isinstance(origin, Note) else Kind.LEAD
-        places: list[Place] = []
-        digests = b""
-        for number, (question, answer, _model) in enumerate([Exchange("", document.lead), *document.exchanges]):
-            self.give_way()
-            if len(self.new) > PASSAGES_PER_WRITE:
-                self._write_passages()
-            identity = f"{self.listing.mask_secrets} {0 if number else lead_kind} {question}\0{answer}"
-            digests += (digest := hashlib.blake2b(identity.encode(errors="replace"), digest_size=DIGEST).digest())
-            if digest in self.reusable:
-                places += _renumbered(self.reusable[digest], number)
-            elif number:
-                places += self._place(exchange_passages(number, self._prepare(question), self._prepare(answer)))
-            else:
-                places += self._place([Passage(0, lead_kind, *part) for part in cut(self._prepare(answer))])
-        self.written.append(blob := np.array(places, PLACE).tobytes())
-        facts = json.dumps(origin.path), self._title(document), self._prepare(document.branch), size
-        self.db.execute("INSERT INTO files VALUES (?, ?, ?, ?, ?, ?, ?)", [signature, *facts, blob, digests])
-        return size + 1000
+    def _add(self, batch: list[Analysis]) -> None:
+        parts = (part for one in batch for part in one.parts if part.digest not in self.reusable)
+        rows = self._store([one for part in parts for one in part.passages])
+        for one in batch:
+            places = [place for part in one.parts for place in self._places(part, rows)]
+            self.written.append(blob := np.array(places, PLACE).tobytes())
+            facts = [one.file.signature, json.dumps(one.path), one.title, one.branch, one.weight]
+            digests = b"".join(part.digest for part in one.parts)
+            self.db.execute("INSERT OR IGNORE INTO files VALUES (?, ?, ?, ?, ?, ?, ?)", [*facts, blob, digests])
 
-    def _prepare(self, text: str) -> str:
-        return text and origins.prepare(text.replace("\0", "\ufffd"), mask_secrets=self.listing.mask_secrets)
+    def _store(self, passages: list[Indexed]) -> dict[int, int]:
+        """Returns each one's row, by its key."""
+        rows = self._rows_of(passages)
+        new = {one.key: one for one in passages if one.key not in rows}
+        [(last_row,)] = self.db.execute("SELECT coalesce(max(seq), 0) FROM sqlite_sequence")
+        rows |= {key: row for row, key in enumerate(new, last_row + 1)}
+        # One table at a time: FTS5 writes out what it has gathered whenever another is written.
+        texts = ((rows[key], key, one.passage.text) for key, one in new.items())
+        self.db.executemany("INSERT INTO passages VALUES (?, ?, ?)", texts)
+        terms = ((rows[key], one.terms) for key, one in new.items())
+        self.db.executemany("INSERT INTO terms (rowid, words) VALUES (?, ?)", terms)
+        return rows
 
-    def _title(self, document: Document) -> str:
-        """Prepared before it is cut short, since half a secret may not look like one."""
-        return Document(lead=self._prepare(document.opening[:4000])).title
+    def _rows_of(self, passages: list[Indexed]) -> dict[int, int]:
+        query = "SELECT passages.id, row FROM json_each(?) CROSS JOIN passages ON passages.id = value"
+        return dict(self.db.execute(query, [json.dumps([one.key for one in passages])])) if passages else {}
 
-    def _place(self, passages: list[Passage]) -> Iterator[Place]:
-        for at, passage in enumerate(passages):
-            number, kind, text, joint = passage
-            chunks = chunks_of(text)
-            cues = cues_in(text, chunks)
-            if kind in BY_USER:
-                cues |= user_cues_in(text, opens_message=at == 0 and kind is Kind.USER)
-            key = int(passage.id, 16) - (1 << 63)
-            if key not in self.new:
-                known = self.db.execute("SELECT row FROM passages WHERE id=?", [key]).fetchone()
-                if not known:
-                    self.last_row += 1
-                    self.new[key] = self.last_row, text, _terms(text, chunks, cues)
-            row = self.new[key][0] if key in self.new else known[0]
-            yield row, number, min(weight(text), 0xFFFF), kind, cues, JOINTS.index(joint)
-
-    def _write_passages(self) -> None:
-        """Together: FTS5 writes out what it has gathered whenever another table is written."""
-        new, self.new = self.new, {}
-        self.db.executemany(
-            "INSERT INTO passages VALUES (?, ?, ?)", [(row, key, text) for key, (row, text, _) in new.items()]
-        )
-        self.db.executemany(
-            "INSERT INTO terms (rowid, words) VALUES (?, ?)", [(row, terms) for row, _, terms in new.values()]
-        )
+    def _places(self, part: Part, rows: dict[int, int]) -> list[Place]:
+        if part.digest in self.reusable:
+            return _renumbered(self.reusable[part.digest], part.number)
+        return [
+            (rows[one.key], number, min(weight(text), 0xFFFF), kind, one.cues, JOINTS.index(joint))
+            for one in part.passages
+            for number, kind, text, joint in [one.passage]
+        ]
 
     def _drop_outdated(self) -> None:
         self.db.executemany("DELETE FROM files WHERE signature=?", [[signature] for signature in self.outdated])
@@ -184,14 +164,6 @@ def stored_signatures(db: sqlite3.Connection) -> set[int]:
 
 def is_stored(db: sqlite3.Connection, file: File) -> bool:
     return db.execute("SELECT 1 FROM files WHERE signature=?", [file.signature]).fetchone() is not None
-
-
-def index_terms(text: str) -> str:
-    return _terms(text, chunks := chunks_of(text), cues_in(text, chunks))
-
-
-def _terms(text: str, chunks: list[str], cues: int) -> str:
-    return terms_of(chunks) + edit_terms(text) + (retired_terms(text) if cues & CHANGE else "")
 
 
 def _renumbered(blob: bytes, number: int) -> list[Place]:

@@ -4,7 +4,7 @@ import re
 import threading
 import unicodedata
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 from functools import lru_cache
 from itertools import chain, pairwise
 
@@ -19,7 +19,7 @@ WORD = re.compile(rf"[^\W{CJK}]{{1,64}}(?:[./-][^\W{CJK}]{{1,64}}){{0,12}}|[{CJK
 WIDE = re.compile(f"[{CJK}]")
 PART = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[^\W\dA-Z_]+|\d+")
 PUNCTUATION_AS_SPACES = bytes(b if b > 127 or chr(b).isalnum() or chr(b) in "_./-" else ord(" ") for b in range(256))
-CHUNKS_KEPT, CHUNKS_KEPT_IN_BULK = 10_000, 60_000
+CHUNKS_KEPT = 10_000
 CHARACTER_SHARE, DOUBTFUL_SHARE = 0.2, 0.3
 
 _stemmer = Stemmer.Stemmer("english", 0)
@@ -62,15 +62,8 @@ def all_terms(text: str) -> list[str]:
     return terms_of(chunks_of(text)).split()
 
 
-@contextmanager
-def in_bulk() -> Iterator[None]:
-    """Keeps more words while much is indexed."""
-    _chunk_terms.most = CHUNKS_KEPT_IN_BULK
-    try:
-        yield
-    finally:
-        _chunk_terms.most = CHUNKS_KEPT
-        forget_words()
+def keep_chunks(most: int) -> None:
+    _chunk_terms.most = most
 
 
 def forget_words() -> None:
