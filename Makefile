@@ -12,7 +12,7 @@ install: .venv/installed
 install-agents: .venv/installed-agents
 
 test: .venv/installed-dev
-	$(BIN)/pytest --numprocesses=2 $(ARGS)
+	$(BIN)/pytest --numprocesses=2 --dist=worksteal $(ARGS)
 
 lint: .venv/installed-dev
 	$(BIN)/ruff check .

@@ -8,6 +8,7 @@ import pytest
 from memorydash.giving.blocks import session_tokens
 from memorydash.hub.contents import read_contents
 from memorydash.search import index, origins
+from memorydash.search.dates import nearness, periods_in
 from tests.support.memory import Memory, changed
 
 
@@ -191,3 +192,15 @@ def test_a_chinese_query_keeps_its_words(memory, query, best):
     memory.put("cache", ("Look.", "The cache is cold."))
     memory.put("others", ("看看", "超时，支付"))
     assert memory.names(query)[0] == best
+
+
+@pytest.mark.parametrize(
+    ("prompt", "day"), [("in March 2026, ticket 2026-45", "2026-03-14"), ("on December 30", "2027-01-01")]
+)
+def test_a_date_in_a_prompt_favours_its_days(prompt, day):
+    assert nearness(periods_in(prompt), day) > 0.5
+
+
+def test_names_that_are_no_files_do_not_crowd_out_one_that_is(edits):
+    part = edits.recall("With os.path and json.loads, e.g. what did we last change in cart.py?")
+    assert "file" in [passage.reason for passage in part.passages]

@@ -2,6 +2,7 @@
 
 import random
 import shutil
+import sqlite3
 import sys
 import time
 from datetime import date
@@ -87,7 +88,7 @@ def test_a_hub_that_cannot_be_watched_is_looked_through(memory, monkeypatch):
 @pytest.mark.parametrize("seed", range(6))
 def test_a_view_that_followed_changes_answers_as_a_new_one(memory, monkeypatch, seed):
     monkeypatch.setattr(postings, "MOST_RECENT", 6)
-    monkeypatch.setattr(postings, "COMMON", 2)
+    monkeypatch.setattr(postings, "WORTH_KEEPING", 2)
     chance = random.Random(seed)
 
     def words():
@@ -174,3 +175,18 @@ def test_many_files_are_indexed_by_other_processes(many, monkeypatch):
 def test_what_other_processes_fail_to_index_is_made_up(many, monkeypatch):
     monkeypatch.setattr(bulk, "PYTHON", [sys.executable, "-c", "exit(1)"])
     assert len(many.search("walrus")) == 6
+
+
+@pytest.mark.parametrize("code", [sqlite3.SQLITE_BUSY_SNAPSHOT, sqlite3.SQLITE_IOERR_READ, sqlite3.SQLITE_CANTOPEN])
+def test_a_passing_error_does_not_erase_the_index(memory, code):
+    def fail(view):
+        error = sqlite3.OperationalError("passing")
+        error.sqlite_errorcode = code
+        raise error
+
+    memory.put("s", ("walrus", "tusks"))
+    memory.settle()
+    built = index.index_of(memory.hub)
+    built.erase = None
+    with pytest.raises(sqlite3.OperationalError):
+        built.ask(origins.list_origins(memory.catalog, (), mask_secrets=True), fail, wait=True)

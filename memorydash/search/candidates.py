@@ -107,12 +107,7 @@ class _Finder:
     ) -> Term:
         count = len(places)
         places = self._thinned(places) if count > MOST_PLACES else places
-        exchanges = times = places
-        if len(places):
-            exchanges = self.view.exchange.take(places)
-            times = (lasts := run_ends(exchanges)) + 1
-            times[1:] -= times[:-1].copy()
-            exchanges = exchanges.take(lasts).astype(np.intp)
+        exchanges, times = _runs(self.view.exchange.take(places))
         # A word that an exchange comes back to is its subject. A rare word alone is often a chance one.
         recurrence = 1 if synonym_of or not len(places) else min(len(places) / len(exchanges), 4)
         rare = rarity(count + (synonym_of.uses if synonym_of else 0), self.view.size)
@@ -131,6 +126,15 @@ class _Finder:
     def _files_with_rare_words(self) -> Places:
         rare = [places for places in self.places.values() if len(places) <= RARE]
         return np.unique(self.view.file.take(np.concatenate([np.zeros(0, np.intp), *rare]))).astype(np.intp)
+
+
+def _runs(values: NDArray[Any]) -> tuple[Places, Places]:
+    """The value and the length of each run of equal ones."""
+    if not len(values):
+        return values.astype(np.intp), values.astype(np.intp)
+    lengths = (lasts := run_ends(values)) + 1
+    lengths[1:] -= lengths[:-1].copy()
+    return values.take(lasts).astype(np.intp), lengths
 
 
 def run_ends(values: NDArray[Any], also: Places | None = None) -> Places:

@@ -2,7 +2,7 @@
 
 from enum import StrEnum
 from functools import cached_property
-from itertools import compress, zip_longest
+from itertools import compress, islice, zip_longest
 
 import numpy as np
 
@@ -20,7 +20,7 @@ RULES, CHIEF_RULES, STANDING_RULES, AHEAD_OF_OTHER_RULES = 12, 4, 2, 14
 STRONG, RULE_WORTH_GIVING = 0.5, 0.15  # of the best score
 STANDING_RULE_COVERS = 0.6  # of the prompt's terms
 GIVEN_IN_FULL, FROM_ANSWER, SHORT_QUESTION = 3, 2, 160
-EDITS_BESIDE_MATCHES = 3
+FILES, EDITS_BESIDE_MATCHES = 3, 3
 SAME_EXCHANGE = 0.97  # each further passage of an exchange is worth this much of the one before
 
 
@@ -43,7 +43,7 @@ class Chooser:
         self.prompt, self.terms = prompt, terms
         self.rules = ranking.view.with_cue(RULE)
         self.rules = self.rules[ranking.score(self.rules) > 0]
-        named = [last_edit(ranking, name, prompt) for name in files_named_in(prompt)]
+        named = islice(filter(None, (last_edit(ranking, name, prompt) for name in files_named_in(prompt))), FILES)
         self.edits = [place for places in zip_longest(*named) for place in places if place is not None]
         self.asks_for_an_edit = bool(self.edits and ASKS_FOR_THE_LATEST.search(prompt))
 

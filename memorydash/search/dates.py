@@ -24,7 +24,13 @@ class Period(NamedTuple):
 
     def nearness(self, day: date) -> float:
         """1 within the period, fading over the days after it."""
-        first = date(self.year or day.year, self.month, self.day or 1)
+        return max(self._nearness_in(year, day) for year in ([self.year] if self.year else [day.year - 1, day.year]))
+
+    def _nearness_in(self, year: int, day: date) -> float:
+        try:
+            first = date(year, self.month, self.day or 1)
+        except ValueError:  # a day that no month has
+            return 0
         last = first if self.day else (first + timedelta(31)).replace(day=1) - timedelta(1)
         return 0 if day < first else max(0, min(1, 1 - (day - last).days / TOLD_WITHIN))
 
@@ -34,7 +40,7 @@ def periods_in(text: str) -> list[Period]:
 
 
 def nearness(periods: list[Period], session_date: str) -> float:
-    with suppress(ValueError):  # a session with no date, or a day that no month has
+    with suppress(ValueError):  # a session with no date
         return max((period.nearness(date.fromisoformat(session_date)) for period in periods), default=0)
     return 0
 

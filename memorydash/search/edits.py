@@ -7,7 +7,7 @@ from pathlib import PurePosixPath
 from memorydash.dialog.work import CHANGED, QUOTED
 
 FILE_NAME = re.compile(r"(?<![\w./-])[\w./-]{0,200}\w\.[A-Za-z]\w{0,9}(?![\w/])|\b[A-Z][a-z]+file\b", re.ASCII)
-FILES_PER_PROMPT = 3
+NAMES_PER_PROMPT = 20  # many are no files, such as os.path
 
 
 def edit_terms(text: str) -> str:
@@ -28,7 +28,7 @@ def is_path_of(name: str, path: str) -> bool:
 
 
 def files_named_in(prompt: str) -> list[str]:
-    return list(dict.fromkeys(FILE_NAME.findall(prompt)))[:FILES_PER_PROMPT]
+    return list(dict.fromkeys(FILE_NAME.findall(prompt)))[:NAMES_PER_PROMPT]
 
 
 def _terms_of(path: str) -> list[str]:

@@ -20,7 +20,7 @@ NAME = re.compile(r"(?<=[a-z,] )[A-Z][A-Za-z]{2,}|(?<=`)\w+(?=`)|(?<=[\u4e00-\u9
 
 
 PLACES_WEIGHED = 20
-EVERYDAY_SHARE = 0.5
+EVERYDAY_EVIDENCE = 0.5
 OVERLAP = 0.8  # Chinese terms overlap, so each is less evidence than an English word
 OURS, GENERAL, NAMED, RECURRING = 0.5, -0.8, 0.4, 0.25
 NEW_HUB, LONE_WORD, FEW = 0.25, 0.5, 30
@@ -61,7 +61,9 @@ def strength(view: View, prompt: str, terms: Sequence[Term], best: Sequence[int]
     surprise = min(view.size / WELL_READ, 1) ** 0.5 / (2 if ours else 1)
     # Most unknown pairs of Chinese characters merely straddle two words.
     unheard = np.array([0.15 if is_wide(term.text) else 1 for term in terms]) * max(surprise, 0.25)
-    weights = np.array([term.share * rarity(term.uses, size) for term in terms]) * np.where(specific, 1, EVERYDAY_SHARE)
+    weights = np.array([term.share * rarity(term.uses, size) for term in terms]) * np.where(
+        specific, 1, EVERYDAY_EVIDENCE
+    )
     weights *= np.where(known, [OVERLAP if is_wide(term.text) else 1 for term in terms], unheard)
 
     names = names_in(prompt)

@@ -26,6 +26,7 @@ from memorydash.search.view import View
 
 INDEXED_AT_ONCE = 600_000  # bytes; more is indexed in the background
 PATIENCE = 0.3  # seconds that prompts wait for that: enough for a long session that has only grown
+DAMAGE = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB, sqlite3.SQLITE_ERROR, sqlite3.SQLITE_CONSTRAINT)
 
 logger = logging.getLogger(__name__)
 
@@ -47,7 +48,7 @@ class Index:
         try:
             return self._ask(listing, question, wait)
         except sqlite3.DatabaseError as error:
-            if getattr(error, "sqlite_errorcode", None) in (sqlite3.SQLITE_BUSY, sqlite3.SQLITE_FULL):
+            if _kind_of(error) not in DAMAGE:
                 raise
             logger.warning("Rebuilding the search index of %s: %s", listing.catalog.hub, error)
             self.erase()
@@ -69,6 +70,7 @@ class Index:
         self._db = self._view = None
 
     def _ask[T](self, listing: Listing, question: Callable[[View], T], wait: bool, *, thorough: bool = False) -> T:
+        """Looks twice if much must be indexed in between. Starts again if the answer quotes a file that changed."""
         for is_last_look in (False, True):
             with self._looking(listing, thorough) as view:
                 if is_last_look or not (self._missing or self._doubted):
@@ -140,7 +142,7 @@ class Index:
             Update(db, listing, self._give_way).run(self._missing, self._doubted)
             self._doubted = set()
         except sqlite3.OperationalError as error:
-            if error.sqlite_errorcode != sqlite3.SQLITE_BUSY:
+            if _kind_of(error) != sqlite3.SQLITE_BUSY:
                 raise
         db.execute("BEGIN")
 
@@ -176,6 +178,11 @@ class Index:
 
     def _patience(self) -> float:
         return max(self._patient_until - time.monotonic(), 0)
+
+
+def _kind_of(error: sqlite3.Error) -> int:
+    """SQLite's primary code. An error without one is ours, about the index's format."""
+    return int(getattr(error, "sqlite_errorcode", sqlite3.SQLITE_ERROR)) & 0xFF
 
 
 def _is_little(listing: Listing, files: Collection[File]) -> bool:

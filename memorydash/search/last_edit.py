@@ -19,7 +19,8 @@ ABOUT_THE_FILE, CLOSING, FROM_THE_EDIT_BEFORE = 6, 5, 3  # passages
 def last_edit(ranking: Ranking, name: str, prompt: str) -> list[int]:
     """Places, the most telling first: of the last edit's exchange, then a few of the edit before."""
     view = ranking.view
-    edits = view.edits(name)
+    if not (edits := view.edits(name)).size:
+        return []
     latest = _of_the_file_meant(view, edits[ranking.allows(edits)][-EDITS_COMPARED:].tolist(), name, prompt)[:-3:-1]
     told = [_told_of(ranking, edit) for edit in latest]
     return [*told[0], *(place for more in told[1:] for place in more[:FROM_THE_EDIT_BEFORE])] if told else []

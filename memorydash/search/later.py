@@ -14,8 +14,8 @@ from memorydash.search.ranking import Ranking
 from memorydash.search.retired import RETIRED, things_named
 from memorydash.search.terms import subject_terms
 
-# A term names a subject if no more than this many passages have it, or this share of them short of many.
-FEW, SMALL_SHARE, MANY = 30, 0.01, 2000
+# A term names a subject if no more than this many passages have it, or this share of them up to a limit.
+FEW, SMALL_SHARE, NEVER_FEW = 30, 0.01, 2000
 LINGERING = 0.15  # the share of its uses that may come after the session that dropped a thing
 CHECKED_FOR_RETIREMENT, CHECKED_FOR_REVISION = 6, 3
 WORDS_CONSIDERED, FILES_CONSIDERED, RIVALS = 30, 3, 5
@@ -31,7 +31,7 @@ class LaterWords:
     def __init__(self, ranking: Ranking) -> None:
         view, ranked = ranking.view, ranking.ranked
         self.view, self.scores, self.allows = view, ranking.scores, ranking.allows
-        self.few = min(max(FEW, int(SMALL_SHARE * view.size)), MANY)
+        self.few = min(max(FEW, int(SMALL_SHARE * view.size)), NEVER_FEW)
         self.changes = ranked[view.cues.take(ranked) & (CHANGE | OBJECTION) > 0]
 
     def for_each(self, choice: Choice, passages: dict[int, Passage]) -> dict[int, Choice]:

@@ -21,7 +21,7 @@ from memorydash.search.layout import Kept, Places, spread
 MOST_RECENT = 200  # places
 # The cache is measured in places, and a term's own entry takes the room of many.
 KEPT_PER_PLACE, LEAST_KEPT, KEPT_PER_TERM = 5, 200_000, 100
-COMMON = 200  # places; a term with fewer is quick to read again
+WORTH_KEEPING = 200  # places; a term with fewer is quick to read again
 
 type Rows = NDArray[np.int32]
 
@@ -58,7 +58,7 @@ class Postings:
         if recent <= MOST_RECENT:
             return self
         settled = Postings(self._db, rows)
-        for match in [match for match, places in self._known.items() if len(places) >= COMMON]:
+        for match in [match for match, places in self._known.items() if len(places) >= WORTH_KEEPING]:
             settled._known[match] = self.places(match).astype(np.int32)
             del self._known[match]
         return settled

@@ -65,15 +65,15 @@ class Scorer:
     def _score_around(self, terms: Sequence[Term], text: str) -> None:
         view, starts = self.view, self.view.exchange_starts
         exchanges, times = (np.concatenate(parts) for parts in zip(*(term.exchanges for term in terms), strict=True))
-        ends = np.cumsum([len(term.exchanges[0]) for term in terms])
-        of_exchanges = _of_groups(terms, ends, exchanges, times, starts, EXCHANGE_B)
+        term_ends = np.cumsum([len(term.exchanges[0]) for term in terms])
+        of_exchanges = _of_groups(terms, term_ends, exchanges, times, starts, EXCHANGE_B)
 
         files = view.file.take(starts.take(exchanges))
-        lasts = run_ends(files, also=ends - 1)
+        lasts = run_ends(files, also=term_ends - 1)
         times = np.diff(times.cumsum().take(lasts), prepend=0)
         files = files.take(lasts).astype(np.intp)
         sessions = SESSION_SHARE * _of_groups(
-            terms, lasts.searchsorted(ends), files, times, view.file_starts, SESSION_B
+            terms, lasts.searchsorted(term_ends), files, times, view.file_starts, SESSION_B
         )
         if periods := periods_in(text):
             in_time = view.days.rated(lambda day: nearness(periods, day))
@@ -102,9 +102,11 @@ def best_of(scores: NDArray[Any], most: int, floor: float = 0) -> Places:
     return found.take(scores.take(found).argsort(kind="stable"))[::-1][:most]
 
 
-def _of_groups(terms: Sequence[Term], ends: Places, groups: Places, times: Places, starts: Places, b: float) -> Floats:
-    """BM25 for exchanges or sessions. `groups` has those with each term in turn, and `ends` where each term's end."""
-    total, counts = len(starts) - 1, np.diff(ends, prepend=0)
+def _of_groups(
+    terms: Sequence[Term], term_ends: Places, groups: Places, times: Places, starts: Places, b: float
+) -> Floats:
+    """BM25 for exchanges or sessions. `groups` lists those of each term in turn, and `times` how often each has it."""
+    total, counts = len(starts) - 1, np.diff(term_ends, prepend=0)
     weights = [
         term.weight * (1 + rarity(count * term.thinned_by, total) / term.rarity) / 2
         for term, count in zip(terms, counts.tolist(), strict=True)

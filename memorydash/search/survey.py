@@ -21,7 +21,7 @@ class Survey:
         self._files: dict[str, list[File]] = {}  # by folder
         self._catalog: Catalog | None = None
         self._watcher: Watcher | None = None
-        self._doubted: set[str] = set()  # folders with a file too new for its stamp to be relied on
+        self._unsettled: set[str] = set()  # folders with a file too new for its stamp to be relied on
         self._checked: set[str] = set()  # for the question at hand
         self._mask_secrets = True
 
@@ -35,9 +35,9 @@ class Survey:
         if thorough or edited is None or not self._catalog or listing.mask_secrets != self._mask_secrets:
             folders = self._files.keys() | catalog.by_path.keys()
         else:
-            folders = edited | self._doubted | _relisted(self._catalog, catalog)
+            folders = edited | self._unsettled | _relisted(self._catalog, catalog)
         self._catalog, self._mask_secrets = catalog, listing.mask_secrets
-        self._checked, self._doubted = folders | {NOTES}, set()
+        self._checked, self._unsettled = folders | {NOTES}, set()
         gone, come = set[File](), set[File]()
         for folder in self._checked:
             before = self._files.pop(folder, [])
@@ -74,7 +74,7 @@ class Survey:
         try:
             folder = os.open(checkpoint.path, os.O_RDONLY)
         except OSError:
-            self._doubted.add(checkpoint.path)
+            self._unsettled.add(checkpoint.path)
             return []
         known, files = {file.signature: file for file in before}, []
         for name in checkpoint.files:
@@ -82,7 +82,7 @@ class Survey:
                 file = known.get(current := signature(now, self._mask_secrets))
                 files.append(file if file and file.name == name else File.of(name, checkpoint.path, current))
             if not now or not is_settled(now):
-                self._doubted.add(checkpoint.path)
+                self._unsettled.add(checkpoint.path)
         os.close(folder)
         return files
 
