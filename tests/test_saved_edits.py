@@ -312,3 +312,13 @@ def test_an_edit_does_not_bring_back_a_forgotten_text(project, log, view, monkey
     command("forget", "Nightingale", "--yes")
     view.edit(1, "q1", "Nightingale")
     assert project.turns()[0] == ("q1", "[forgotten]")
+
+
+@pytest.mark.parametrize("change", ["edit", "move"])
+def test_a_change_spares_what_an_editor_saved_under_an_earlier_name(project, log, view, change):
+    project.mh("checkpoint", "later")
+    file = project.file()
+    file.with_name("2020" + file.name[4:]).write_text(file.read_text().replace("a1", "edited"))
+    answer = view.edit(2, "q2", "other") if change == "edit" else view.move("later")
+    project.save()
+    assert (project.turns()[0], answer.status_code) == (("q1", "edited"), 409)

@@ -1,6 +1,7 @@
 """What we last wrote for a session, so that the next save can tell what a person has changed since."""
 
 import hashlib
+import os
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any, NamedTuple, override
@@ -49,7 +50,12 @@ class Ledger(Versioned):
     digest: str = ""  # of the file as last committed
     modified: float = 0  # its time then; with the digest, this shows that nobody has touched it
     log_size: int = 0  # of the log, if all of it had been dealt with then
+    masked: bool = False  # whether secrets were being masked then
     placed_in: str = ""  # the checkpoint's creation stamp, while no one has chosen the place
+
+    def is_untouched(self, path: str, data: bytes | None) -> bool:
+        """Whether the file, which holds `data`, is just as we left it."""
+        return (digest(data), os.path.getmtime(path)) == (self.digest, self.modified)
 
     def changed_by(self, change: Callable[[str], str]) -> "Ledger":
         behind, proposal = self.behind_summary, self.proposal

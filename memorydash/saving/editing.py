@@ -14,29 +14,25 @@ from memorydash.errors import Refusal
 from memorydash.files import decode
 from memorydash.forgetting.marks import forgotten_in
 from memorydash.hub.catalog import SavedSession
-from memorydash.hub.document import Document, Exchange, parse, render
+from memorydash.hub.document import Document, Exchange
 from memorydash.hub.normalise import normalise, storable
 from memorydash.hub.structure import skip_list
 from memorydash.hub.writer import Change
-from memorydash.saving.open_file import OpenFile, open_file, session_of
+from memorydash.saving.open_file import OpenFile, open_file
 from memorydash.saving.reading import dialog_of
+from memorydash.saving.requests import Stale
 from memorydash.workspaces.workspace import Workspace
-
-
-class Stale(Refusal):
-    def __init__(self) -> None:
-        super().__init__(_("The session has changed since this page showed it, so nothing was done. Look again."), 409)
 
 
 def edit_part(workspace: Workspace, saved_id: str, fingerprint: str, question: str, answer: str) -> int:
     """Returns the part's number."""
     with open_file(workspace, saved_id) as file:
-        document, part = _find_part(file, fingerprint)
+        part = _find_part(file, fingerprint)
         if part.number and part.exchange.question and not question.strip():
             raise Refusal(_("The question is empty. Write one, or delete the exchange."))
         if not part.number and not answer.strip():
             raise Refusal(_("The text is empty. Write some, or cancel."))
-        known, found = _hidden_values(document), list[str]()
+        known, found = _hidden_values(file), list[str]()
 
         def cleaned(typed: str, old: str) -> str:
             """A side that was not touched stays as it is, with any mask that the person has undone elsewhere."""
@@ -50,7 +46,7 @@ def edit_part(workspace: Workspace, saved_id: str, fingerprint: str, question: s
         if new != old:
             # mh edits no summary. A subject that is none of mh's counts as deliberate; see hub/history.py.
             verb = f"curate: rewrite exchange {part.number} of" if part.number else "summary: rewrite"
-            _rewrite(file, verb, with_part(document, part.number, new).changed_by(lambda text: hide(text, found)))
+            _rewrite(file, verb, with_part(file.document, part.number, new).changed_by(lambda text: hide(text, found)))
             file.update_ledger(file.ledger().changed_by(lambda text: hide(text, found)))
         return part.number
 
@@ -58,8 +54,8 @@ def edit_part(workspace: Workspace, saved_id: str, fingerprint: str, question: s
 def delete_exchange(workspace: Workspace, saved_id: str, fingerprint: str) -> int:
     """Returns the number of the part that is now nearest to its place."""
     with open_file(workspace, saved_id) as file:
-        document, part = _find_part(file, fingerprint)
-        rest = with_part(document, part.number, None)
+        part = _find_part(file, fingerprint)
+        rest = with_part(file.document, part.number, None)
         if not part.number or not (rest.exchanges or rest.lead):
             raise Refusal(_("This cannot be deleted alone. Edit it, or delete the session."), 409)
         _rewrite(file, f"curate: drop exchange {part.number} of", rest)
@@ -85,6 +81,7 @@ def move_session(workspace: Workspace, saved_id: str, checkpoint: str) -> SavedS
             raise Stale
         if new.file in new.checkpoint.files or (file.key and new.checkpoint.files_with_key(file.key)):
             raise Refusal(_("%s already has a session of this name. Delete one of them first.") % checkpoint, 409)
+        file.require_only_copy()
         changes, skips = [Change(Path(new.path), file.data, file.data, file.path)], file.catalog.skips
         if old.id in skips or "skip.toml" in file.catalog.broken:
             changes.append(skip_list(file.catalog, skips - {old.id} | {new.id}))
@@ -94,33 +91,21 @@ def move_session(workspace: Workspace, saved_id: str, checkpoint: str) -> SavedS
         return new
 
 
-def _find_part(file: OpenFile, fingerprint: str) -> tuple[Document, Part]:
-    document = parse(decode(file.data))
-    if part := next((part for part in parts_of(document) if part.fingerprint == fingerprint), None):
-        return document, part
+def _find_part(file: OpenFile, fingerprint: str) -> Part:
+    if part := next((part for part in parts_of(file.document) if part.fingerprint == fingerprint), None):
+        return part
     raise Stale
 
 
 def _rewrite(file: OpenFile, verb: str, document: Document) -> None:
-    try:
-        file.data.decode()
-    except UnicodeError:  # its encoding was only guessed, and a wrong guess would now be made permanent
-        raise Refusal(_("%s is not in UTF-8. Save it as UTF-8, then try again.") % file.path, 409) from None
+    data = file.rewritten_as(document)
     file.require_whole()
-    file.commit(verb, [Change(file.path, _text_of(document).encode(), file.data)])
+    file.commit(verb, [Change(file.path, data, file.data)])
 
 
-def _text_of(document: Document) -> str:
-    """Markdown that someone put into the hub by hand gets no preamble."""
-    if document.source:
-        return render(document)
-    exchanges = (exchange.render(number) for number, exchange in enumerate(document.exchanges, 1))
-    return "\n\n".join(filter(None, [document.lead, *exchanges])) + "\n"
-
-
-def _hidden_values(document: Document) -> list[str]:
+def _hidden_values(file: OpenFile) -> list[str]:
     """What the session's log shows to be secret, if this machine has the log."""
     with suppress(Refusal, OSError):
-        if session := session_of(document):
+        if session := file.session():
             return list(dialog_of(session).hidden)
     return []

@@ -16,10 +16,12 @@ from memorydash.dialog.cleaning import Dialog
 from memorydash.dialog.messages import Header
 from memorydash.errors import Refusal
 from memorydash.harnesses.registry import Home
+from memorydash.hub.catalog import Catalog
+from memorydash.hub.contents import read_bytes
 from memorydash.hub.discovery import find_project
 from memorydash.hub.git import Git
 from memorydash.hub.history import History
-from memorydash.hub.ledger import read_ledger
+from memorydash.hub.ledger import ledger_keys, read_ledger
 from memorydash.hub.naming import session_key
 from memorydash.saving.outcome import outcome_of, record_outcome
 from memorydash.saving.plan import Plan, commit_plans, plan_save
@@ -51,7 +53,7 @@ class Report:
 def import_sessions(workspace: Workspace, homes: Iterable[Home], *, dry_run: bool, progress: Progress) -> Report:
     workspace.require_may_write(Actor.AUTOMATIC)
     workspace.catalog().named(None)
-    report, dialogs = Report(), []
+    report, dialogs = Report(), dict[str, tuple[Session, Dialog]]()
     if not dry_run:
         workspace.stored_record()  # now, or each session would look for it
     roots = [workspace.root, *map(Path, former_folders(workspace.root))]
@@ -63,7 +65,9 @@ def import_sessions(workspace: Workspace, homes: Iterable[Home], *, dry_run: boo
             session = find_session(header.id, header.cwd, home, workspace.asked_hub, fallback=folder)
             there = session.workspace
             if (there.root, there.hub) == (workspace.root, workspace.hub) and not there.paused:
-                dialogs.append((session, dialog_of(session)))
+                dialog, other = dialog_of(session), dialogs.get(session.id)
+                if not other or len(dialog.messages) > len(other[1].messages):  # a copied home has it too
+                    dialogs[session.id] = session, dialog
         except (Refusal, OSError) as error:
             report.problems.append(str(error))
         progress(READING * done, steps)
@@ -72,11 +76,11 @@ def import_sessions(workspace: Workspace, homes: Iterable[Home], *, dry_run: boo
         progress(READING * len(candidates) + PLANNING * done, steps)
 
     if dry_run:
-        _plan(dialogs, workspace.git(), report, planned)
+        _plan(dialogs.values(), workspace.git(), report, planned)
         return report
 
     with workspace.writing() as writer:
-        plans = _plan(dialogs, writer.git, report, planned)
+        plans = _plan(dialogs.values(), writer.git, report, planned)
         commit_plans(writer, f"import: {len(report.saved)} sessions", plans)
     with transaction.atomic():
         for plan in plans:
@@ -87,7 +91,7 @@ def import_sessions(workspace: Workspace, homes: Iterable[Home], *, dry_run: boo
 
 
 def _plan(
-    dialogs: list[tuple[Session, Dialog]], git: Git, report: Report, planned: Callable[[int], None]
+    dialogs: Iterable[tuple[Session, Dialog]], git: Git, report: Report, planned: Callable[[int], None]
 ) -> list[Plan]:
     plans: dict[str, Plan] = {}
     reader = Reader(History(git, whole=True), saved_along=plans, is_late=True)
@@ -119,6 +123,8 @@ def _candidates(
 ) -> Iterator[tuple[Header, Home]]:
     """The sessions that may be this workspace's, judged by their headers alone, and may have something new."""
     known = set(models.Session.objects.filter(workspace__path=workspace.record.path).values_list("id", flat=True))
+    catalog = workspace.catalog()
+    in_hub = set(ledger_keys(catalog.hub))  # some may have been moved here from where they began
 
     @cache
     def is_inside(cwd: str) -> bool:
@@ -135,17 +141,21 @@ def _candidates(
                 if workspace.root.name in str(path.relative_to(home.path)):  # the only hint of whose log it is
                     report.problems.append(str(error))
                 continue
-            if header.subagent or not (header.id in known or is_inside(header.cwd)):
+            key, parent_key = (session_key(name, home.harness.name) for name in (header.id, header.parent))
+            is_own = header.id in known or is_inside(header.cwd)
+            if header.subagent or not (is_own or key in in_hub or parent_key in in_hub):
                 continue
-            if _is_saved_whole(workspace.require_hub(), session_key(header.id, home.harness.name), path):
-                report.unchanged += 1
-            else:
+            if not _is_saved_whole(catalog, key, path, masked=workspace.settings.mask_secrets):
                 yield header, home
+            elif is_own:
+                report.unchanged += 1
 
 
-def _is_saved_whole(hub: Path, key: str, log: Path) -> bool:
-    """Whether neither the log nor its file has changed since the last save."""
+def _is_saved_whole(catalog: Catalog, key: str, log: Path, *, masked: bool) -> bool:
+    """Whether the log, its file and the masking are all as they were at the last save."""
     with suppress(Refusal, OSError):  # reading the session will say why
-        ledger = read_ledger(hub, key)
-        return (ledger.log_size, ledger.modified) == (os.path.getsize(log), os.path.getmtime(hub / ledger.path))
+        ledger = read_ledger(catalog.hub, key)
+        if (ledger.log_size, ledger.masked) == (os.path.getsize(log), masked) and (saved := catalog.with_key(key)):
+            is_only_copy = len(saved.checkpoint.files_with_key(key)) == 1
+            return is_only_copy and ledger.is_untouched(saved.path, read_bytes(catalog.hub, saved))
     return False

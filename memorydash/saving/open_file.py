@@ -4,15 +4,17 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from datetime import datetime
+from functools import cached_property
 from pathlib import Path
 
 from django.utils.translation import gettext as _
 
 from memorydash.curation.evidence import weigh
 from memorydash.errors import Refusal
+from memorydash.files import decode
 from memorydash.hub.catalog import Catalog, SavedSession
 from memorydash.hub.contents import read_bytes
-from memorydash.hub.document import Document
+from memorydash.hub.document import Document, parse, render
 from memorydash.hub.history import History
 from memorydash.hub.ledger import Ledger, digest, read_ledger, write_ledger
 from memorydash.hub.naming import is_our_key, key_of, unescape_id
@@ -37,6 +39,27 @@ class OpenFile:
     def key(self) -> str:
         return key_of(self.saved.file)
 
+    @cached_property
+    def document(self) -> Document:
+        return parse(decode(self.data))
+
+    def session(self) -> Session | None:
+        """None if this machine does not know it."""
+        with suppress(Refusal, OSError):
+            return session_by_id(unescape_id(name)) if (name := self.document.session_id) else None
+        return None
+
+    def rewritten_as(self, document: Document) -> bytes:
+        try:
+            self.data.decode()
+        except UnicodeError:  # its encoding was only guessed, and a wrong guess would now be made permanent
+            raise Refusal(_("%s is not in UTF-8. Save it as UTF-8, then try again.") % self.path, 409) from None
+        if document.source:
+            return render(document).encode()
+        # Markdown that someone put into the hub by hand gets no preamble.
+        exchanges = (exchange.render(number) for number, exchange in enumerate(document.exchanges, 1))
+        return ("\n\n".join(filter(None, [document.lead, *exchanges])) + "\n").encode()
+
     def commit(self, verb: str, changes: list[Change]) -> None:
         self.writer.commit(f"{verb} {self.saved.file} ({self.saved.checkpoint.name})", changes)
 
@@ -44,8 +67,15 @@ class OpenFile:
         """So that git has the text that is about to go, and each change apart."""
         self.writer.commit(f"curate: edit {self.saved.file}", [], also=[self.path])
 
+    def require_only_copy(self) -> None:
+        """An editor may have saved it under its earlier name. A change to one copy would undo the other's."""
+        if is_our_key(self.key) and len(self.saved.checkpoint.files_with_key(self.key)) > 1:
+            message = _("This session has two files. Save the session, which merges them, or delete one.")
+            raise Refusal(message, 409)
+
     def require_whole(self) -> None:
         """Missing is not deleted, but a change on top of a damaged file would make it so."""
+        self.require_only_copy()
         self.commit_outside_edits()
         if not is_our_key(self.key) or digest(self.data) == self.ledger().digest:
             return
@@ -67,13 +97,6 @@ class OpenFile:
     def update_ledger(self, ledger: Ledger) -> None:
         if ledger != self.ledger():
             write_ledger(self.catalog.hub, self.key, ledger)
-
-
-def session_of(document: Document) -> Session | None:
-    """None if this machine does not know it."""
-    with suppress(Refusal, OSError):
-        return session_by_id(unescape_id(document.session_id)) if document.session_id else None
-    return None
 
 
 @contextmanager

@@ -66,6 +66,7 @@ def plan_save(state: SavedState, draft: Draft, git: Git, chosen: Checkpoint | No
         "path": relative,
         "digest": digest(data),
         "log_size": state.dialog.log.size if _has_seen_all(draft) else 0,
+        "masked": state.dialog.rules.mask_secrets,
         "placed_in": checkpoint.created if state.placed_automatically and not chosen else "",
     }
     return Plan(state, draft, new, changes, uncommitted, ledger.model_copy(update=written))
@@ -73,6 +74,7 @@ def plan_save(state: SavedState, draft: Draft, git: Git, chosen: Checkpoint | No
 
 def commit_plans(writer: Writer, message: str, plans: Sequence[Plan]) -> None:
     for state in (plan.state for plan in plans):
+        state.session.stay_here()
         if state.saved and state.has_uncommitted_edit:  # so that git can tell the person's words from ours
             writer.commit(f"curate: edit {state.saved.file}", [], also=[Path(state.saved.path)])
     changes = [change for plan in plans for change in plan.changes]

@@ -57,7 +57,7 @@ class Reader:
         on_disk = Document() if data is None else parse(decode(data))
 
         revisions, evidence = [], Evidence.of(on_disk)
-        is_untouched = newest and (digest(data), os.path.getmtime(newest.path)) == (ledger.digest, ledger.modified)
+        is_untouched = newest and ledger.is_untouched(newest.path, data)
         if not is_untouched or on_disk.summarised is not None:
             revisions = self._revisions(session.id, session.key, dialog.log.began, on_disk=data)
             evidence = weigh(revisions) if revisions else evidence

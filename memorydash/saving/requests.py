@@ -22,6 +22,11 @@ class SessionDeleted(Refusal):
         super().__init__(message, 409)
 
 
+class Stale(Refusal):
+    def __init__(self) -> None:
+        super().__init__(_("The session has changed since this page showed it, so nothing was done. Look again."), 409)
+
+
 class Request:
     verb = "save"  # opens the commit's subject
     revives = False  # a deleted session

@@ -21,7 +21,8 @@ from memorydash.saving.outcome import (
 from memorydash.saving.plan import commit_plans, plan_save
 from memorydash.saving.preview import preview_save
 from memorydash.saving.reading import Reader, dialog_of
-from memorydash.saving.requests import AddTurns, Curate, DecideSummary, Request, SaveNow, SessionDeleted
+from memorydash.saving.requests import AddTurns, Curate, DecideSummary, Request, SaveNow, SessionDeleted, Stale
+from memorydash.workspaces.forwarding import forwarded
 from memorydash.workspaces.pausing import note_paused_turn
 from memorydash.workspaces.records import if_database_allows, record_if_unknown
 from memorydash.workspaces.session import Session
@@ -94,6 +95,8 @@ def _save_and_record(session: Session, request: Request) -> Outcome:
             else:
                 record_pending(session)
                 outcome = _write(session, dialog, request)
+    except Stale:
+        return _save_and_record(session.found_again(), request)
     except SessionDeleted:
         outcome = Outcome(SaveState.DELETED)
     except NoLog:
@@ -107,6 +110,8 @@ def _save_and_record(session: Session, request: Request) -> Outcome:
 
 def _write(session: Session, dialog: Dialog, request: Request) -> Outcome:
     with session.workspace.writing() as writer:
+        if forwarded(session.workspace, session.key).hub != writer.hub:  # moved during the wait for the lock
+            raise Stale
         for _attempt in range(ATTEMPTS - 1):
             try:
                 return _attempt_write(writer, session, dialog, request)

@@ -5,20 +5,24 @@ from pathlib import Path
 
 from django.utils.translation import gettext as _
 
+from memorydash.dialog.masking import hide, mask
 from memorydash.dialog.work import render_work
 from memorydash.errors import Refusal
 from memorydash.files import decode
+from memorydash.forgetting.copies import passages_in
 from memorydash.forgetting.marks import forgotten_in
 from memorydash.hub.catalog import SavedSession
+from memorydash.hub.contents import read_bytes
 from memorydash.hub.deletions import change_deletions, read_deletions
-from memorydash.hub.document import parse
-from memorydash.hub.ledger import write_ledger
+from memorydash.hub.ledger import Ledger, read_ledger, write_ledger
 from memorydash.hub.naming import is_our_key
 from memorydash.hub.structure import skip_list
 from memorydash.hub.writer import Change, Writer
-from memorydash.saving.open_file import OpenFile, open_file, require_editable, session_of
-from memorydash.saving.reading import dialog_of
+from memorydash.models import MutedPassage
+from memorydash.saving.open_file import OpenFile, open_file, require_editable
+from memorydash.saving.reading import dialog_of, find_saved
 from memorydash.workspaces.forwarding import forward
+from memorydash.workspaces.pausing import carry_pauses
 from memorydash.workspaces.records import if_database_allows, record_if_unknown, record_session
 from memorydash.workspaces.session import Session
 from memorydash.workspaces.workspace import Workspace
@@ -31,38 +35,74 @@ def transfer_session(source: Workspace, saved_id: str, target: Workspace) -> Sav
     require_editable(target)
     target.require_consent()
     with open_file(source, saved_id) as file, target.writing() as writer:
-        session = session_of(parse(decode(file.data)))
+        session = file.session()
         _require_still_forgotten(file, session, source, target)
         file.require_whole()
-        removal = file.removal()
-        moved = _put_in(writer, target, file)
-        if is_our_key(file.key):
-            forward(file.key, source, target)
+        removal, key = file.removal(), _key_of_records(file, session)
+        ledger = read_ledger(file.catalog.hub, key).changed_by(forgotten_in(target).redact) if key else Ledger()
+        needs_masks = target.settings.mask_secrets and not source.settings.mask_secrets
+        data, ledger = _masked(file, ledger) if needs_masks else (file.data, ledger)
+        moved = _put_in(writer, target, file, key, data)
+        if session and session.log_path:
+            carry_pauses(session, target)
+        if key:
+            path = str(Path(moved.path).relative_to(writer.hub))
+            write_ledger(writer.hub, key, ledger.model_copy(update={"path": path, "placed_in": ""}))
+            forward(key, source, target)
         file.commit("curate: delete session", removal)
-    if session:
-        with if_database_allows():
+    with if_database_allows():
+        _keep_muted(data, source, target)
+        if session:
             record_if_unknown(session)
             record_session(session.found_again())
     return moved
 
 
-def _put_in(writer: Writer, target: Workspace, file: OpenFile) -> SavedSession:
-    """With all that records what was kept out of it."""
+def _key_of_records(file: OpenFile, session: Session | None) -> str:
+    """Empty for a file that no turn will be added to. One that the old plugin saved has another key in its name."""
+    if is_our_key(file.key):
+        return file.key
+    return session.key if session and find_saved(file.catalog, session.id, session.key) == file.saved else ""
+
+
+def _masked(file: OpenFile, ledger: Ledger) -> tuple[bytes, Ledger]:
+    found: list[str] = []
+
+    def masked(text: str) -> str:
+        return mask(text, found, secrets=True)
+
+    def hidden(text: str) -> str:
+        return hide(text, found)
+
+    document, ledger = file.document.changed_by(masked), ledger.changed_by(masked)
+    document = document.changed_by(hidden)
+    return file.data if document == file.document else file.rewritten_as(document), ledger.changed_by(hidden)
+
+
+def _put_in(writer: Writer, target: Workspace, file: OpenFile, key: str, data: bytes) -> SavedSession:
+    """With its skip and its marks of deletion. A move that was cut short may have put it there already."""
     catalog = target.catalog()
-    moved = SavedSession(catalog.named(None), file.saved.file)
-    if moved.file in moved.checkpoint.files or (file.key and catalog.with_key(file.key)):
+    moved = (file.key and catalog.with_key(file.key)) or SavedSession(catalog.named(None), file.saved.file)
+    is_there = moved.file in moved.checkpoint.files
+    if is_there and read_bytes(catalog.hub, moved) != data:
         message = _("%s already has a session of this name. Delete one of them first.")
         raise Refusal(message % target.record.name, 409)
     changes = [skip_list(catalog, catalog.skips | {moved.id})] if file.saved.id in file.catalog.skips else []
-    if is_ours := is_our_key(file.key):
-        changes += change_deletions(catalog.hub, file.key, **dict(read_deletions(file.catalog.hub, file.key)))
-    place = {"path": str(Path(moved.path).relative_to(catalog.hub)), "placed_in": ""}
-    ledger = file.ledger().model_copy(update=place)
+    if key:
+        changes += change_deletions(catalog.hub, key, **dict(read_deletions(file.catalog.hub, key)))
+    changes += [] if is_there else [Change(Path(moved.path), data, None)]
     # A subject that is none of mh's counts as deliberate, whatever this hub's history has of the session.
-    writer.commit(f"move in: {moved.id}", [*changes, Change(Path(moved.path), file.data, None)])
-    if is_ours:
-        write_ledger(catalog.hub, file.key, ledger)
+    writer.commit(f"move in: {moved.id}", changes, also=[Path(moved.path)] if is_there else [])
     return moved
+
+
+def _keep_muted(data: bytes, source: Workspace, target: Workspace) -> None:
+    if muted := list(MutedPassage.objects.filter(workspace__path=source.record.path)):
+        moved = {passage.id for passage in passages_in(data, target.settings.mask_secrets)}
+        for row in (row for row in muted if row.passage in moved):
+            MutedPassage.objects.get_or_create(
+                workspace=target.stored_record(), passage=row.passage, defaults={"opening": row.opening}
+            )
 
 
 def _require_still_forgotten(file: OpenFile, session: Session | None, source: Workspace, target: Workspace) -> None:

@@ -62,6 +62,13 @@ def said_while_paused(session: Session, log: Log) -> set[int]:
     return positions
 
 
+def carry_pauses(session: Session, target: Workspace) -> None:
+    """For a session that is moved there, out of reach of the pauses that covered it so far."""
+    log, now = session.read_log(), time.time()
+    if said := frozenset(log.messages[at].fingerprint for at in said_while_paused(session, log)):
+        _keep(target.record.path, Pause(id=uuid.uuid4().hex, began=now, ended=now, said=said))
+
+
 def note_paused_turn(session: Session, log: Log) -> None:
     """A pause knows no place in the logs of a home that it has not met, so the turn itself is noted."""
     for folder, lasting in session.workspace.pauses:

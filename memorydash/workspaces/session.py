@@ -17,7 +17,7 @@ from memorydash.hub.discovery import find_project
 from memorydash.hub.ledger import read_ledger
 from memorydash.hub.naming import session_key
 from memorydash.workspaces.branches import branch_at, checkout_of, current_branch
-from memorydash.workspaces.forwarding import forwarded
+from memorydash.workspaces.forwarding import forward_unless_done, workspace_now
 from memorydash.workspaces.homes import known_homes
 from memorydash.workspaces.workspace import Workspace, find_workspace
 
@@ -31,6 +31,7 @@ class Session:
     cwd: str  # where it began
     workspace: Workspace
     log_path: Path | None  # None before its first prompt
+    moved_from: Workspace | None = None  # where it began, if it or its parent was moved
 
     @property
     def key(self) -> str:
@@ -68,6 +69,11 @@ class Session:
         """With its log and its workspace as they are now."""
         return find_session(self.id, self.cwd, self.home, self.workspace.asked_hub)
 
+    def stay_here(self) -> None:
+        """A fork that came here with its parent does not leave with it once it is saved."""
+        if self.moved_from:
+            forward_unless_done(self.key, self.moved_from, self.workspace)
+
     def read_log(self) -> Log:
         if not self.log_path:
             message = _(
@@ -89,8 +95,9 @@ def find_session(session_id: str, cwd: str, home: Home, asked_hub: str = "", *, 
         candidates = [*known, *([] if cwd in later else [cwd]), fallback]
         workspace_folder = next(filter(os.path.isdir, candidates), folder)
     first = find_workspace(workspace_folder, home, asked_hub)
-    workspace = forwarded(first, session_key(session_id, home.harness.name))
-    return Session(session_id, home, folder if workspace is first else workspace.record.path, workspace, path)
+    if (workspace := workspace_now(first, session_id)) is first:
+        return Session(session_id, home, folder, first, path)
+    return Session(session_id, home, workspace.record.path, workspace, path, moved_from=first)
 
 
 def recorded_session(record: models.Session, *, fallback: str = "") -> Session:
