@@ -1,7 +1,7 @@
 """Decides, from a file's revisions, which changes were a person's.
 
 Missing is not deleted. A full disk can cut a file short, an editor can write back an old buffer, and mh
-commits either along with whatever it does next. None of those is a person's word on the text that is gone.
+commits either along with whatever it does next. None of those means that a person deleted the missing text.
 """
 
 from collections.abc import Callable, Sequence
@@ -23,6 +23,9 @@ class OldBuffer:
 
     opened: Document | None  # None if git no longer has it
     written: Document
+
+    def changed_by(self, change: Callable[[str], str]) -> "OldBuffer":
+        return OldBuffer(self.opened and self.opened.changed_by(change), self.written.changed_by(change))
 
 
 @dataclass(frozen=True)

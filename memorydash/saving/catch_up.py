@@ -18,7 +18,8 @@ from memorydash import models
 from memorydash.errors import Refusal, storage_errors_as_refusals
 from memorydash.harnesses.registry import Home
 from memorydash.models import SaveState
-from memorydash.saving.outcome import Outcome, record_refusal
+from memorydash.saving.outcome import Outcome
+from memorydash.saving.recording import record_refusal
 from memorydash.saving.save import save_turn
 from memorydash.saving.watching import await_answer, overdue
 from memorydash.workspaces.caller import Caller

@@ -1,6 +1,6 @@
 """A person's edit, deletion or move of a saved session. It needs no log, so it serves any file in the hub.
 
-The commits have the subjects that mh gives its own, by which later saves know them for the person's word.
+The commits have the subjects that mh gives its own, which is how later saves know that a person made them.
 """
 
 from contextlib import suppress

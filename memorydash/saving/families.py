@@ -25,7 +25,7 @@ class Families:
         return [name for name in dict.fromkeys([*ancestors, *forks]) if name != log.header.id]
 
     def shared_messages(self, log: Log, relative: str) -> int:
-        """With the relative's log gone or damaged, all that this one inherited."""
+        """How many first messages the relative has too. If its log is unreadable, all that this one inherited."""
         if not (other := self._log_of(relative)):
             return log.inherited
         theirs, shared, alike = {message.fingerprint for message in other.messages}, 0, 0

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field, replace
 from typing import override
 
 from memorydash.caching import Cache
-from memorydash.curation.evidence import Evidence, OldBuffer
+from memorydash.curation.evidence import Evidence
 from memorydash.dialog.cleaning import CACHED_CHARACTERS, Dialog
 from memorydash.dialog.forgotten import Forgotten
 from memorydash.dialog.messages import Message
@@ -54,8 +54,7 @@ def redacted_past(dialog: Dialog, evidence: Evidence, ledger: Ledger) -> tuple[E
     if not isinstance(dialog, RedactedDialog):
         return evidence, ledger
     redact = dialog.forgotten.redact
-    if buffer := evidence.old_buffer:
-        buffer = OldBuffer(buffer.opened and buffer.opened.changed_by(redact), buffer.written.changed_by(redact))
+    buffer = evidence.old_buffer and evidence.old_buffer.changed_by(redact)
     document, *steps = (version.changed_by(redact) for version in (evidence.document, *evidence.steps))
     document = replace(document, branch=redact(document.branch))
     return replace(evidence, document=document, old_buffer=buffer, steps=tuple(steps)), ledger.changed_by(redact)

@@ -23,15 +23,16 @@ from memorydash.hub.git import Git
 from memorydash.hub.history import History
 from memorydash.hub.ledger import ledger_keys, read_ledger
 from memorydash.hub.naming import session_key
-from memorydash.saving.outcome import outcome_of, record_outcome
+from memorydash.saving.outcome import outcome_of
 from memorydash.saving.plan import Plan, commit_plans, plan_save
 from memorydash.saving.reading import Reader, dialog_of
+from memorydash.saving.recording import record_outcome
 from memorydash.saving.requests import AddTurns, SessionDeleted
 from memorydash.workspaces.moves import former_folders
 from memorydash.workspaces.session import Session, find_session
 from memorydash.workspaces.workspace import Actor, Workspace
 
-READING, PLANNING, WRITING = 7, 1, 2  # their usual shares of the time
+READING, PLANNING, WRITING = 7, 1, 2  # the usual share of an import's time that each step takes
 
 type Progress = Callable[[int, int], None]
 
@@ -113,7 +114,7 @@ def _plan(
 
 
 def _nearest_folder(cwd: str, roots: list[Path]) -> str:
-    """To one that has gone, or moved with the project. It may be in a nested repository, another workspace."""
+    """The nearest existing folder to a `cwd` that was removed or moved. It may be a nested repository's."""
     now = next((roots[0] / Path(cwd).relative_to(root) for root in roots if Path(cwd).is_relative_to(root)), roots[0])
     return str(next(filter(os.path.isdir, (now, *now.parents))))
 

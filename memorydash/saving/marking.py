@@ -17,7 +17,7 @@ def marks_of_removals(state: SavedState, draft: Draft, reached: Mark) -> list[Ch
     def needs_mark(number: int, name: str) -> bool:
         if number <= reached.exchanges:
             return not shows_its_gaps
-        # A session that was paused throughout leaves no trace, and one's relatives have marks of their own.
+        # A session that was paused throughout leaves no trace, and a fork's relatives have marks of their own.
         return name not in draft.withheld or (draft.withheld[name].reason == "paused" and bool(state.saved))
 
     names = list(enumerate((one.id for one in draft.logged), 1))

@@ -64,7 +64,7 @@ class OpenFile:
         self.writer.commit(f"{verb} {self.saved.file} ({self.saved.checkpoint.name})", changes)
 
     def commit_outside_edits(self) -> None:
-        """So that git has the text that is about to go, and each change apart."""
+        """So that git keeps an editor's changes, in a commit of their own, before ours replaces them."""
         self.writer.commit(f"curate: edit {self.saved.file}", [], also=[self.path])
 
     def require_only_copy(self) -> None:
@@ -74,7 +74,7 @@ class OpenFile:
             raise Refusal(message, 409)
 
     def require_whole(self) -> None:
-        """Missing is not deleted, but a change on top of a damaged file would make it so."""
+        """A save restores what a damaged file lacks. After a change on top of it, that text would count as deleted."""
         self.require_only_copy()
         self.commit_outside_edits()
         if not is_our_key(self.key) or digest(self.data) == self.ledger().digest:

@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from memorydash.curation.draft import Draft
+from memorydash.curation.titles import offer_digest, title_of
 from memorydash.dialog.marks import Mark, Progress, read_progress
 from memorydash.files import decode
 from memorydash.hub.catalog import Checkpoint, SavedSession
@@ -19,7 +20,6 @@ from memorydash.hub.sync import is_published
 from memorydash.hub.writer import Change, Writer
 from memorydash.saving.forgotten import redacted_text
 from memorydash.saving.marking import marks_of_removals
-from memorydash.saving.outcome import offer_digest, title_of
 from memorydash.saving.state import SavedState
 
 

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from memorydash.curation.draft import Draft
+from memorydash.curation.titles import shown_title
 from memorydash.dialog.cleaning import Dialog
 from memorydash.dialog.marks import Mark
 from memorydash.dialog.pairing import pair
@@ -12,7 +13,7 @@ from memorydash.dialog.work import split_work
 from memorydash.hub.document import Exchange
 from memorydash.hub.history import History
 from memorydash.models import SaveState
-from memorydash.saving.outcome import Outcome, outcome_of, shown_title, why_not_automatic
+from memorydash.saving.outcome import Outcome, outcome_of, why_not_automatic
 from memorydash.saving.reading import Reader, dialog_of
 from memorydash.saving.withholding import withheld_in
 from memorydash.workspaces.session import Session

@@ -99,7 +99,7 @@ class Reader:
         return [Revision(key, None, lambda: on_disk), *revisions]
 
     def _was_written_off_the_branch(self, session: Session, dialog: Dialog, ledger: Ledger, evidence: Evidence) -> bool:
-        """Then the ledger tells of a file that the hub's own branch has never had."""
+        """Whether the ledger describes a save that only a side branch or a detached HEAD has."""
         if not ledger.path or (evidence.progress or Progress()) >= (read_progress(ledger.source) or Progress()):
             return False
         elsewhere = self.history.off_the_branch(session.key, dialog.log.began)[:REVISIONS_WEIGHED]

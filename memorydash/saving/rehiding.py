@@ -2,11 +2,11 @@
 
 from dataclasses import replace
 
-from memorydash.curation.evidence import Evidence, OldBuffer
+from memorydash.curation.evidence import Evidence
 from memorydash.dialog.cleaning import Dialog
 from memorydash.dialog.marks import WRITTEN
 from memorydash.hub.document import Document
-from memorydash.hub.ledger import BehindSummary, Entry, Ledger
+from memorydash.hub.ledger import Ledger
 
 
 def rehidden_evidence(evidence: Evidence, dialog: Dialog, ledger: Ledger) -> Evidence:
@@ -16,9 +16,7 @@ def rehidden_evidence(evidence: Evidence, dialog: Dialog, ledger: Ledger) -> Evi
         # Only when there is a new value, so that a person can undo a mask that was wrong.
         return document.changed_by(dialog.hide) if ledger.hidden != len(dialog.hidden) else document
 
-    if buffer := evidence.old_buffer:
-        opened = buffer.opened and buffer.opened.changed_by(dialog.hide)
-        buffer = OldBuffer(opened, buffer.written.changed_by(dialog.hide))
+    buffer = evidence.old_buffer and evidence.old_buffer.changed_by(dialog.hide)
     return replace(
         evidence, document=rehidden(evidence.document), old_buffer=buffer, steps=tuple(map(rehidden, evidence.steps))
     )
@@ -27,15 +25,4 @@ def rehidden_evidence(evidence: Evidence, dialog: Dialog, ledger: Ledger) -> Evi
 def rehidden_ledger(ledger: Ledger, dialog: Dialog) -> Ledger:
     if ledger.hidden == len(dialog.hidden):
         return ledger
-    behind, proposal = ledger.behind_summary, ledger.proposal
-    changes = {
-        "hidden": len(dialog.hidden),
-        "set_aside": {name: exchange.changed_by(dialog.hide) for name, exchange in ledger.set_aside.items()},
-        "behind_summary": BehindSummary(
-            entries=[Entry(name, exchange.changed_by(dialog.hide)) for name, exchange in behind.entries],
-            seen=behind.seen,
-            lead=dialog.hide(behind.lead),
-        ),
-        "proposal": proposal and proposal._replace(summary=dialog.hide(proposal.summary)),
-    }
-    return ledger.model_copy(update=changes)
+    return ledger.changed_by(dialog.hide).model_copy(update={"hidden": len(dialog.hidden)})

@@ -9,18 +9,11 @@ from memorydash.errors import NoLog, Refusal, storage_errors_as_refusals
 from memorydash.hub.history import History
 from memorydash.hub.writer import ChangedMeanwhile, Writer
 from memorydash.models import SaveState
-from memorydash.saving.outcome import (
-    Outcome,
-    outcome_of,
-    record_decision,
-    record_outcome,
-    record_pending,
-    record_refusal,
-    why_not_automatic,
-)
+from memorydash.saving.outcome import Outcome, outcome_of, why_not_automatic
 from memorydash.saving.plan import commit_plans, plan_save
 from memorydash.saving.preview import preview_save
 from memorydash.saving.reading import Reader, dialog_of
+from memorydash.saving.recording import record_decision, record_outcome, record_pending, record_refusal
 from memorydash.saving.requests import AddTurns, Curate, DecideSummary, Request, SaveNow, SessionDeleted, Stale
 from memorydash.workspaces.forwarding import forwarded
 from memorydash.workspaces.pausing import note_paused_turn

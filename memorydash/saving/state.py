@@ -41,7 +41,7 @@ class SavedState:
 
     @property
     def is_ours(self) -> bool:
-        """Rather than mh's."""
+        """Whether memorydash named the file, rather than mh."""
         return self.saved is not None and key_of(self.saved.file) == self.session.key
 
     @property

@@ -18,7 +18,7 @@ from memorydash.workspaces.session import Session
 
 @dataclass(frozen=True)
 class SaveStatus:
-    state: SaveState  # of what its file lacks, if it has one that lacks something
+    state: SaveState  # if the file lacks newer turns, the state of those
     outcome: Outcome | None = None
     when: datetime | None = None
     failure: str = ""  # why it is pending
@@ -27,7 +27,7 @@ class SaveStatus:
 
     @property
     def of_the_rest(self) -> str:
-        """For a session that has a file, of which "Not saved" would be untrue."""
+        """The label for the unsaved turns of a session that has a file, where "Not saved" would mislead."""
         sentences = {
             SaveState.SAVED: "",
             SaveState.NEW: _("The rest is not saved yet"),

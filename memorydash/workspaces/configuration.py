@@ -76,7 +76,7 @@ def _announce(*, raw: bool = False, **_rest: Any) -> None:
     def touch() -> None:
         _read.cache_clear()
         Path(_marker()).touch()
-        if not raw:  # as the rows are that come from the spare
+        if not raw:  # raw rows are being restored from the spare
             with suppress(OSError):  # the change itself has been made
                 keep_spare()
 

@@ -88,7 +88,7 @@ def likely_new_folder(former: str, others: Iterable[str]) -> str:
 
 
 def _has_saved_from(root: Path, folder: str) -> bool:
-    """For a hub that 0.1.0 wrote, which has no list. Its ledger tells, and unlike its files is in no clone."""
+    """For a hub that 0.1.0 wrote, which has no list. The ledger is used since, unlike the files, no clone has it."""
     saved = models.Session.objects.filter(workspace__path=folder).exclude(saved=None).order_by("-active")
     keys = {session_key(*session) for session in saved.values_list("id", "harness")[:SESSIONS_COMPARED]}
     return bool(keys) and not keys.isdisjoint(ledger_keys(root / HUB_DIR))

@@ -1,0 +1,44 @@
+"""Notes in the database how a session's save went, for Home, the header and later retries."""
+
+from datetime import datetime
+
+from django.utils.translation import get_language
+
+from memorydash import models
+from memorydash.dialog.masking import mask_outgoing
+from memorydash.dialog.messages import Log
+from memorydash.errors import Refusal
+from memorydash.hub.normalise import storable
+from memorydash.models import SaveState
+from memorydash.saving.outcome import Outcome
+from memorydash.workspaces.records import if_database_allows, record_if_unknown, record_session
+from memorydash.workspaces.session import Session
+
+
+def record_pending(session: Session, failure: Refusal | None = None) -> None:
+    """An earlier failure stays on record during the next attempt."""
+    is_english = (get_language() or "en").startswith("en")
+    fields = {"detail": str(failure) if is_english else "The dashboard shows why."} if failure else {}
+    with if_database_allows():
+        record_session(session, state=SaveState.PENDING, **fields)
+
+
+def record_refusal(session: Session, refusal: Refusal | None) -> None:
+    """Of a save that someone asked for, until a later one works. It may quote what they typed."""
+    cause = mask_outgoing(str(refusal), secrets=session.workspace.settings.mask_secrets) if refusal else ""
+    with if_database_allows():
+        models.Session.objects.filter(pk=session.id).update(refused=storable(cause))
+
+
+def record_outcome(session: Session, log: Log, outcome: Outcome, **fields: object) -> None:
+    fields |= {"state": outcome.state, "detail": "", "log_size": log.size, "title": outcome.title}
+    fields |= {"refused": ""} if outcome.changed else {}
+    with if_database_allows():
+        record_session(session, **fields, **({"saved": datetime.now()} if outcome.saved else {}))
+
+
+def record_decision(session: Session, title: str) -> None:
+    """A decision about what is not saved yet changes no file that open tabs watch, so they go by `active`."""
+    with if_database_allows():
+        record_if_unknown(session)
+        record_session(session, title=title)
