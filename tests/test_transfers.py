@@ -6,6 +6,7 @@ import pytest
 from memoryhub import checkpoint as mh_checkpoint
 
 from memorydash.forgetting.copies import passages_in
+from memorydash.hub.naming import session_key
 from memorydash.models import MutedPassage, Session, Workspace
 from memorydash.saving import transferring
 from memorydash.saving.save import save, save_turn
@@ -248,3 +249,11 @@ def test_a_muted_passage_stays_muted(project, other, transfer):
         MutedPassage.objects.create(workspace=Workspace.objects.get(), passage=name, opening="a1")
     transfer()
     assert [row.passage for row in MutedPassage.objects.filter(workspace__path=str(other.path))] == [passage.id]
+
+
+def test_another_sessions_damaged_ledger_stops_only_its_saves(project, transfer):
+    project.log("stays").chat(4)
+    project.save("stays")
+    transfer()
+    (project.hub / f".git/memorydash/sessions/{session_key('stays', 'dsh')}.json").write_text("{")
+    assert "q4" in project.tool("mh_search", "stays", query="q4")["text"]

@@ -72,9 +72,10 @@ def _lineage(workspace: Workspace, name: str) -> Iterator[str]:
 def _has_record_of(workspace: Workspace, session_id: str) -> bool:
     hub, harness = workspace.require_hub(), workspace.home.harness.name
     key = session_key(session_id, harness)
-    if read_ledger(hub, key) != Ledger() or read_deletions(hub, key) != Deletions():
-        return True
-    return any(map(workspace.catalog().with_key, (key, mh_key(session_id, harness))))
+    with suppress(Refusal):  # a damaged record is one too, and the save will report it
+        if read_ledger(hub, key) == Ledger() and read_deletions(hub, key) == Deletions():
+            return any(map(workspace.catalog().with_key, (key, mh_key(session_id, harness))))
+    return True
 
 
 def _present_name(folder: str) -> str:
