@@ -57,7 +57,7 @@ class Reader:
         on_disk = Document() if data is None else parse(decode(data))
 
         revisions, evidence = [], Evidence.of(on_disk)
-        is_untouched = newest and (digest(data), os.path.getmtime(newest.path)) == (ledger.digest, ledger.modified)
+        is_untouched = newest and ledger.is_untouched(newest.path, data)
         if not is_untouched or on_disk.summarised is not None:
             revisions = self._revisions(session.id, session.key, dialog.log.began, on_disk=data)
             evidence = weigh(revisions) if revisions else evidence
@@ -99,7 +99,7 @@ class Reader:
         return [Revision(key, None, lambda: on_disk), *revisions]
 
     def _was_written_off_the_branch(self, session: Session, dialog: Dialog, ledger: Ledger, evidence: Evidence) -> bool:
-        """Then the ledger tells of a file that the hub's own branch has never had."""
+        """Whether the ledger describes a save that only a side branch or a detached HEAD has."""
         if not ledger.path or (evidence.progress or Progress()) >= (read_progress(ledger.source) or Progress()):
             return False
         elsewhere = self.history.off_the_branch(session.key, dialog.log.began)[:REVISIONS_WEIGHED]
