@@ -6,7 +6,7 @@ from django_htmx.http import HttpResponseClientRefresh, trigger_client_event
 
 from memorydash.saving import setting_up
 from memorydash.saving.catch_up import retry_if_due, retry_now
-from memorydash.saving.outcome import record_refusal
+from memorydash.saving.recording import record_refusal
 from memorydash.saving.save import save
 from memorydash.web.maps import FAILED
 from memorydash.web.tab import Tab, done, tab_view

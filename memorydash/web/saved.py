@@ -18,7 +18,7 @@ from memorydash.hub.contents import read_contents
 from memorydash.hub.naming import key_of
 from memorydash.models import Workspace
 from memorydash.saving import editing
-from memorydash.saving.outcome import record_refusal
+from memorydash.saving.recording import record_refusal
 from memorydash.saving.transferring import transfer_session
 from memorydash.web.checkpoints import row_of
 from memorydash.web.filters import whole_number
