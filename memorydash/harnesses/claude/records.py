@@ -82,8 +82,8 @@ class RecordReader(Reader):
             log.inherited = len(log.messages)
 
     def _turn_before(self, record: Record) -> int:
-        """In doubt the latest, since a rewind takes turns out of the save. Compaction's record has no parent."""
-        if parent := record.get("parentUuid"):
+        """In doubt the latest, since a rewind takes turns out of the save."""
+        if parent := record.get("parentUuid") or _compacted_after(record):
             return self.turn_of.get(parent, self.turn)
         if not self.turn_of:
             self.began_with_prompt = record["type"] == "user"
@@ -138,11 +138,11 @@ class RecordReader(Reader):
         self.follows[self.turn] = opener.follows
         self.add(opener.time, from_user=True, text=opener.prompt.text, attachments=opener.prompt.attachments)
         if branches:
-            self.keep_only(self._standing(), rewound_at=self.turn)
+            self.keep_only(self._positions_kept(), rewound_at=self.turn)
 
-    def _standing(self) -> set[int]:
-        """The positions of the messages that stay: the latest turn takes back only those that it replaces.
-        Any others are from a second terminal that has the same session open."""
+    def _positions_kept(self) -> set[int]:
+        """The latest turn takes back only the turns that it replaces.
+        Any others off its line are from a second terminal that has the same session open."""
         starts, replaced = list(self.follows), set()
         for turn in starts[:-1]:
             if self.follows[turn] == self.follows[self.turn] or self.follows[turn] in replaced:
@@ -152,6 +152,13 @@ class RecordReader(Reader):
             kept.add(turn)
         ends = dict(zip(starts, [*starts[1:], len(self.log.messages)], strict=True))
         return set(range(starts[0])).union(*(range(turn, ends[turn]) for turn in kept))
+
+
+def _compacted_after(record: Record) -> str | None:
+    """The record at which /compact was typed. A summary of only a part may name an earlier one without any rewind."""
+    about = record.get("compactMetadata") or {}
+    is_whole = about.get("trigger") == "manual" and not about.get("messagesSummarized")
+    return record.get("logicalParentUuid") if is_whole else None
 
 
 def _blocks(content: Any) -> list[Record]:
