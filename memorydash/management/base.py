@@ -12,7 +12,6 @@ from memorydash.server.state import prepare_state
 from memorydash.workspaces.records import workspace_by_id
 from memorydash.workspaces.workspace import Actor, Workspace, find_workspace
 
-# Saved text must not be able to drive the terminal.
 CONTROL_CHARACTERS = dict.fromkeys([*range(0x20), *range(0x7F, 0xA0)], "\ufffd")
 
 
@@ -43,14 +42,14 @@ def shell_actor() -> Actor:
 
 
 def workspace_here() -> Workspace:
-    return find_workspace(os.getcwd(), Home.of(), os.environ.get("MH_HUB", ""))
+    return workspace_at(os.getcwd(), Home.of())
 
 
-def workspace_in_use() -> Workspace:
+def workspace_at(folder: str, home: Home) -> Workspace:
     """With the hub that the harness's MH_HUB names, where the shell finds none."""
-    workspace = workspace_here()
+    workspace = find_workspace(folder, home, os.environ.get("MH_HUB", ""))
     if workspace.record.pk and not (workspace.hub or workspace.hub_problem):
-        return find_workspace(os.getcwd(), Home.of(), workspace_by_id(workspace.record.pk).asked_hub)
+        return find_workspace(folder, home, workspace_by_id(workspace.record.pk).asked_hub)
     return workspace
 
 

@@ -16,7 +16,7 @@ class Command(base.Command):
         )
 
     def handle(self, **options: Any) -> None:
-        actor, workspace = base.shell_actor(), base.workspace_in_use()
+        actor, workspace = base.shell_actor(), base.workspace_here()
         preview = preview_forgetting(workspace, actor, " ".join(options["text"]))
         for place in preview.places:
             self.say(place.label, *(f"  {before}«{text}»{after}" for before, text, after in place.occurrences))

@@ -1,4 +1,3 @@
-import os
 from pathlib import Path
 from typing import Any
 
@@ -11,7 +10,6 @@ from memorydash.harnesses.registry import Home
 from memorydash.management import base
 from memorydash.saving.importing import import_sessions
 from memorydash.workspaces.homes import homes_with
-from memorydash.workspaces.workspace import find_workspace
 
 
 class Command(base.Command):
@@ -24,7 +22,7 @@ class Command(base.Command):
 
     def handle(self, *, dir: Path, dry_run: bool, dsh_home: Home | None, **_: Any) -> None:
         homes = homes_with(dsh_home)
-        workspace = find_workspace(str(dir), homes[0], os.environ.get("MH_HUB", ""))
+        workspace = base.workspace_at(str(dir), homes[0])
         console = Console(stderr=True)
         with Progress(console=console, transient=True, disable=not console.is_terminal) as bar:
             task = bar.add_task("Importing", total=None)

@@ -19,4 +19,4 @@ class Command(sharing.Command):
 
     def share(self, options: dict[str, Any], choices: Choices, progress: Progress) -> str:
         address = checked_address(options["url"], Path.cwd())
-        return join(base.workspace_in_use(), base.shell_actor(), address, choices, progress)
+        return join(base.workspace_here(), base.shell_actor(), address, choices, progress)

@@ -10,4 +10,4 @@ class Command(sharing.Command):
     help = "Bring this workspace's hub and its remote into step, without publishing deleted text."
 
     def share(self, options: dict[str, Any], choices: Choices, progress: Progress) -> str:
-        return sync(base.workspace_in_use(), base.shell_actor(), choices, progress)
+        return sync(base.workspace_here(), base.shell_actor(), choices, progress)
