@@ -25,3 +25,13 @@ class Cache[Key: Hashable, Value]:
             if self._values.getsizeof(value) <= self._values.maxsize:
                 self._values[key] = value
         return value
+
+
+class Memo[Key: Hashable, Value]:
+    """A cache whose values are each made from one version of their input, such as a file's stamp."""
+
+    def __init__(self, size: int) -> None:
+        self._cache: Cache[Key, tuple[object, Value]] = Cache(size)
+
+    def get(self, key: Key, version: object, make: Callable[[], Value]) -> Value:
+        return self._cache.get(key, lambda known: known[0] == version, lambda _old: (version, make()))[1]

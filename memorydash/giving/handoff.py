@@ -10,9 +10,8 @@ from memorydash.hub.tokens import weight
 from memorydash.search.cues import is_narration
 from memorydash.search.terms import query_terms
 
-LOOKED_BACK = 4  # exchanges, for a request that says more than "go on" or "thanks"
-WORK_LOOKED_BACK = 10
-TELLING_TERMS = 3
+LOOKED_BACK, WORK_LOOKED_BACK = 4, 10  # exchanges that are searched for the last request, and for the work
+TELLING_TERMS = 3  # a request with fewer says little
 FILES = 8
 LONGEST_PART = 20_000  # characters that are masked; far more than is shown
 
@@ -31,7 +30,7 @@ def is_only_greeting(document: Document) -> bool:
 
 def handoff_lines(document: Document, room: int, safe: Callable[[str], str]) -> str:
     """`room` is in quarter tokens. `safe` masks a text, which must happen before it is cut."""
-    lines = [line._replace(text=one_line(safe(line.text))) for line in _lines(document) if line.text]
+    lines = [line._replace(text=prose_line(safe(line.text))) for line in _lines(document) if line.text]
     room -= sum(len(line.label) + 4 for line in lines)
     shares, fitted = sum(line.share for line in lines), {}
     # What a short line does not need goes to the longer ones.
@@ -54,6 +53,7 @@ def changed_lately(exchanges: Sequence[Exchange]) -> list[str]:
 
 
 def telling_exchange(exchanges: Sequence[Exchange]) -> Exchange:
+    """The latest that says more than "go on" or "thanks"."""
     return next(filter(_says_something, exchanges[: -LOOKED_BACK - 1 : -1]), exchanges[-1])
 
 
@@ -90,7 +90,8 @@ def _announces(paragraph: str) -> bool:
     return "\n" not in paragraph and is_narration(re.split(r"(?<=[.!?] )|(?<=[。！？])(?=.)", paragraph)[-1])
 
 
-def one_line(text: str) -> str:
+def prose_line(text: str) -> str:
+    """On one line, without the marks of code fences."""
     return " ".join(line.strip() for line in text.splitlines() if line.strip() and not line.lstrip().startswith("```"))
 
 

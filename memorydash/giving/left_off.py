@@ -6,18 +6,18 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from memorydash.caching import Cache
+from memorydash.caching import Memo
 from memorydash.dialog.work import open_todos
 from memorydash.errors import Refusal
-from memorydash.files import Stamp, stamp
+from memorydash.files import stamp
 from memorydash.giving.briefing import GREETINGS_PASSED
 from memorydash.giving.handoff import (
     LONGEST_PART,
     changed_lately,
     cut_line,
     is_only_greeting,
-    one_line,
     outcome_in,
+    prose_line,
     telling_exchange,
 )
 from memorydash.hub.catalog import SavedSession
@@ -39,7 +39,7 @@ class LeftOff:
     is_greeting: bool
 
 
-_known: Cache[str, tuple[Stamp | None, LeftOff]] = Cache(64)
+_known: Memo[str, LeftOff] = Memo(64)
 
 
 def left_off(hub: Path, newest_first: Sequence[SavedSession]) -> tuple[SavedSession, LeftOff] | None:
@@ -54,10 +54,7 @@ def left_off(hub: Path, newest_first: Sequence[SavedSession]) -> tuple[SavedSess
 
 
 def _read(hub: Path, session: SavedSession) -> LeftOff:
-    now = stamp(session.path)
-    return _known.get(
-        session.path, lambda known: known[0] == now, lambda _old: (now, _end_of(read_contents(hub, session).document))
-    )[1]
+    return _known.get(session.path, stamp(session.path), lambda: _end_of(read_contents(hub, session).document))
 
 
 def _end_of(document: Document) -> LeftOff:
@@ -67,8 +64,8 @@ def _end_of(document: Document) -> LeftOff:
     return LeftOff(
         title=document.title,
         exchange=max((number for number, one in enumerate(exchanges, 1) if one is telling), default=0),
-        request=cut_line(one_line(telling.question[:LONGEST_PART]), REQUEST, keeps_end=False),
-        outcome=cut_line(one_line(BLOCK_MARK.sub("", outcome)), OUTCOME, keeps_end=False),
+        request=cut_line(prose_line(telling.question[:LONGEST_PART]), REQUEST, keeps_end=False),
+        outcome=cut_line(prose_line(BLOCK_MARK.sub("", outcome)), OUTCOME, keeps_end=False),
         changed=changed_lately(exchanges),
         todos=open_todos(exchanges),
         is_greeting=is_only_greeting(document),

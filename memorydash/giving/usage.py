@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 from django.db.models import Count, Q, QuerySet, Sum
 
-from memorydash.caching import Cache
+from memorydash.caching import Memo
 from memorydash.errors import Refusal
 from memorydash.files import stamp
 from memorydash.giving.blocks import find_passages
@@ -93,14 +93,14 @@ def _receipts(workspace: Workspace) -> QuerySet[Receipt]:
     return Receipt.objects.filter(session__workspace__path=workspace.record.path, tokens__gt=0)
 
 
-_rankings: Cache[str, tuple[list[int], list[Ranked]]] = Cache(8)
+_rankings: Memo[str, list[Ranked]] = Memo(8)
 
 
 def _ranking(workspace: Workspace) -> list[Ranked]:
     """Counted again only when there is a new receipt."""
     newest = _receipts(workspace).exclude(reason="load").order_by("-pk")[:RECEIPTS_COUNTED]
     keys = list(newest.values_list("pk", flat=True))
-    return _rankings.get(workspace.record.path, lambda known: known[0] == keys, lambda _old: (keys, _count(keys)))[1]
+    return _rankings.get(workspace.record.path, keys, lambda: _count(keys))
 
 
 def _count(receipts: list[int]) -> list[Ranked]:
@@ -125,19 +125,18 @@ def _origin(workspace: Workspace, catalog: Catalog, label: str) -> SavedSession 
     return None
 
 
-_looked_up: Cache[str, tuple[object, dict[str, Passage]]] = Cache(32)
+_looked_up: Memo[str, dict[str, Passage]] = Memo(32)
 
 
 def _look_up(workspace: Workspace, origin: SavedSession | NoteFile, wanted: list[Ranked]) -> dict[str, Passage]:
     """Several at once, since a passage that has gone costs a search of the whole file."""
     ids, mask_secrets = {one.id for one in wanted}, workspace.settings.mask_secrets
-    question = stamp(origin.path), mask_secrets, ids
 
-    def search(_old: object) -> tuple[object, dict[str, Passage]]:
+    def search() -> dict[str, Passage]:
         likely = (int(number) for one in wanted for number in re.findall(r"\d+", one.detail))
-        return question, find_passages(_document(workspace, origin), ids, likely, mask_secrets=mask_secrets)
+        return find_passages(_document(workspace, origin), ids, likely, mask_secrets=mask_secrets)
 
-    return _looked_up.get(origin.path, lambda known: known[0] == question, search)[1]
+    return _looked_up.get(origin.path, (stamp(origin.path), mask_secrets, ids), search)
 
 
 def _document(workspace: Workspace, origin: SavedSession | NoteFile) -> Document:

@@ -11,7 +11,7 @@ from django.utils.translation import gettext as _
 from memorydash.errors import Refusal
 from memorydash.files import write_atomically
 from memorydash.harnesses.codex.config_file import parse_config, table_at, with_server, without_server
-from memorydash.harnesses.codex.hooks_file import our_places, with_hooks, without_hooks
+from memorydash.harnesses.codex.hooks_file import OUR_SCRIPT, our_places, with_hooks, without_hooks
 from memorydash.harnesses.hooks.json_settings import parse_settings
 from memorydash.harnesses.hooks.plugin import EVENTS, Plugin, read_if_there, skill_file
 from memorydash.harnesses.protocol import Offer
@@ -52,7 +52,7 @@ def disconnect(home: str) -> None:
 
 def is_connected(home: str) -> bool:
     hooks = Path(home, HOOKS)
-    has_hooks = os.access(hooks, os.R_OK) and b"/memorydash-plugin/hook.py" in hooks.read_bytes()
+    has_hooks = os.access(hooks, os.R_OK) and OUR_SCRIPT.encode() in hooks.read_bytes()
     return has_hooks and _plugin(home).is_ours()
 
 

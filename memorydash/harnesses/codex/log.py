@@ -6,17 +6,17 @@ from dataclasses import replace
 from functools import lru_cache
 from pathlib import Path
 
-from memorydash.caching import Cache
+from memorydash.caching import Memo
 from memorydash.dialog.messages import Header, Log, Message
 from memorydash.errors import Refusal
-from memorydash.files import Stamp, stamp
+from memorydash.files import stamp
 from memorydash.harnesses.codex.homes import file_before, find_file, home_of, list_logs
 from memorydash.harnesses.codex.records import RecordReader
 from memorydash.harnesses.lines import Unreadable
 from memorydash.harnesses.logs import first_record, opened, read_with
 from memorydash.harnesses.reader import WRONG_SHAPE, Record, time_of
 
-_titles: Cache[str, tuple[Stamp | None, dict[str, str]]] = Cache(8)
+_titles: Memo[str, dict[str, str]] = Memo(8)
 
 
 def read_header(path: Path) -> Header:
@@ -105,12 +105,12 @@ def _titles_in(home: str) -> dict[str, str]:
     """By session id. Codex keeps them apart from the transcripts, the latest last."""
     now = stamp(path := f"{home}/session_index.jsonl")
 
-    def read(_old: object) -> tuple[Stamp | None, dict[str, str]]:
+    def read() -> dict[str, str]:
         titles = {}
         for line in Path(path).read_bytes().splitlines() if now else ():
             with suppress(*WRONG_SHAPE):
                 entry = json.loads(line)
                 titles[entry["id"]] = str(entry["thread_name"] or "")
-        return now, titles
+        return titles
 
-    return _titles.get(path, lambda known: known[0] == now, read)[1]
+    return _titles.get(path, now, read)

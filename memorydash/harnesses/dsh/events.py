@@ -11,13 +11,13 @@ from memorydash.dialog.messages import Header
 from memorydash.harnesses.dsh.tasks import task_of
 from memorydash.harnesses.dsh.tool_calls import Call, read_answers, read_call, read_result, read_todos
 from memorydash.harnesses.lines import Unreadable
-from memorydash.harnesses.reader import WRONG_SHAPE, Reader, dated, text_of
+from memorydash.harnesses.reader import WRONG_SHAPE, Reader, Record, dated, text_of
 
 NEWEST_FORMAT = 4
 FIRST_FORMAT_WITH_MEMORY = 3  # upgrading from an older one fails on a message of ours
 
 
-def header_of(row: dict[str, Any]) -> Header:
+def header_of(row: Record) -> Header:
     if row["type"] != "session":
         raise Unreadable("it has no header")
     if row["version"] > NEWEST_FORMAT:
@@ -40,12 +40,12 @@ class EventReader(Reader):
     numbers: list[int] = field(default_factory=list)  # of each message's event
 
     @override
-    def take(self, record: dict[str, Any]) -> None:
+    def take(self, record: Record) -> None:
         self._take_event(record)
         if added := len(self.log.messages) - len(self.numbers):
             self.numbers += [int(record.get("seq") or 0)] * added
 
-    def _take_event(self, event: dict[str, Any]) -> None:
+    def _take_event(self, event: Record) -> None:
         log = self.log
         data: Any = event.get("data")
         operation: Any = event.get("surfaceOp")
@@ -74,7 +74,7 @@ class EventReader(Reader):
             case "working-directory/change":
                 log.cwd = str(data["cwd"])
 
-    def _take_prompt(self, event: dict[str, Any], data: dict[str, Any]) -> None:
+    def _take_prompt(self, event: Record, data: Record) -> None:
         source = data.get("source", {})
         if source.get("kind") == "user":
             attachments = tuple(_attachment(b) for b in data["content"] if b["type"] in ("image", "file"))
@@ -86,7 +86,7 @@ class EventReader(Reader):
                 reply = json.loads(text_of(data["content"]))
                 self.add_to_answer(_time(event), read_answers(reply["questions"], reply["answers"]))
 
-    def _take_detail(self, event: dict[str, Any], kind: str, data: dict[str, Any]) -> None:
+    def _take_detail(self, event: Record, kind: str, data: Record) -> None:
         if kind == "request/context":
             self.log.window = max(int(data.get("contextWindow") or self.log.window), 0)
         elif kind == "session/title":
@@ -106,12 +106,12 @@ class EventReader(Reader):
                 self.add_to_answer(_time(event), read_result(call, result, self.log.cwd))
 
 
-def _attachment(block: dict[str, Any]) -> str:
+def _attachment(block: Record) -> str:
     name = block.get("attachment", {}).get("name")
     return f"[{block['type']}: {str(name)[:200]}]" if name else f"[{block['type']}]"
 
 
-def _time(event: dict[str, Any]) -> float:
+def _time(event: Record) -> float:
     return _seconds(event.get("time"))
 
 

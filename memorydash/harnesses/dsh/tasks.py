@@ -2,13 +2,14 @@
 
 import json
 import re
-from typing import Any
+
+from memorydash.harnesses.reader import Record
 
 # The harness wraps the person's words in instructions of its own, as a JSON string after one of these labels.
 WORDS = re.compile(r'(?:^Objective: |^reminder_prompt_json: |"reminder_prompt":)("(?:[^"\\]|\\.)*+")', re.MULTILINE)
 
 
-def task_of(source: dict[str, Any], text: str) -> str:
+def task_of(source: Record, text: str) -> str:
     """The prompt that stands for such a turn."""
     if (number := source.get("round", 1)) != 1:
         return f"[goal, round {number}]"

@@ -3,10 +3,11 @@
 import json
 import os
 import re
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from memorydash.dialog.commands import work_of_command
 from memorydash.dialog.work import Work, answered, approved, plan_refused
+from memorydash.harnesses.reader import Record, text_of
 
 SHELLS, EDITORS = ("bash", "pwsh"), ("edit", "write", "str_replace_editor")
 KEPT_ARGUMENTS = ("command", "file_path", "path", "questions", "plan")
@@ -16,10 +17,10 @@ PLAN_FEEDBACK = "keep planning; their feedback: "
 
 class Call(NamedTuple):
     tool: str
-    arguments: dict[str, Any]
+    arguments: Record
 
 
-def read_call(data: dict[str, Any]) -> Call | None:
+def read_call(data: Record) -> Call | None:
     """None for a tool that leaves nothing to record."""
     if data["name"] not in (*SHELLS, *EDITORS, "ask_user_question", "exit_plan_mode"):
         return None
@@ -27,8 +28,8 @@ def read_call(data: dict[str, Any]) -> Call | None:
     return Call(data["name"], {name: arguments[name] for name in KEPT_ARGUMENTS if name in arguments})
 
 
-def read_result(call: Call, result: dict[str, Any], cwd: str) -> str | Work:
-    text = "\n".join(block["text"] for block in result["content"] if block["type"] == "text")
+def read_result(call: Call, result: Record, cwd: str) -> str | Work:
+    text = text_of(result["content"])
     arguments, is_error = call.arguments, bool(result.get("isError"))
     if call.tool in SHELLS:
         ending = FAILURE.search(text, max(len(text) - 100, 0))
@@ -45,7 +46,7 @@ def read_result(call: Call, result: dict[str, Any], cwd: str) -> str | Work:
     return plan_refused(text.partition(PLAN_FEEDBACK)[2]) if PLAN_FEEDBACK in text else ""
 
 
-def read_answers(questions: list[dict[str, Any]], answers: list[dict[str, Any]]) -> str:
+def read_answers(questions: list[Record], answers: list[Record]) -> str:
     chosen = {one["id"]: [*one.get("selected", ()), one.get("custom")] for one in answers}
     replies = (
         (question["question"], "; ".join(filter(None, chosen.get(question["id"], ())))) for question in questions
@@ -53,5 +54,5 @@ def read_answers(questions: list[dict[str, Any]], answers: list[dict[str, Any]])
     return "\n\n".join(answered(question, reply) for question, reply in replies if reply)
 
 
-def read_todos(data: dict[str, Any]) -> Work:
+def read_todos(data: Record) -> Work:
     return Work(todos=tuple(str(todo["content"]) for todo in data["todos"] if todo["status"] != "completed"))
