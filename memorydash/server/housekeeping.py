@@ -14,14 +14,15 @@ from memorydash.giving.receipts import forget_old_texts
 from memorydash.maps.pool import pool
 from memorydash.saving.catch_up import catch_up, save_missed, save_unreported
 from memorydash.server.connections import refresh_plugins
-from memorydash.server.process import return_free_memory, this_server
+from memorydash.server.heap import return_free_memory
+from memorydash.server.process import this_server
 from memorydash.sharing.upkeep import look_after_hubs
 from memorydash.workspaces import configuration
 from memorydash.workspaces.pauses import copy_into_projects
 
-FIRST_ANSWER_FIRST = 0.25  # seconds left to the request that started the server
+CHORES_DELAY = 0.25  # seconds left to the request that started the server
 INDEXING_DELAY = 0.1  # seconds left to a request that follows a save
-MISSED_AFTER = 20
+MISSED_AFTER = 20  # seconds after which a save that a hook noted, and never saw done, is made up
 logger = logging.getLogger(__name__)
 
 
@@ -30,7 +31,7 @@ def keep_house(idle_exit: float | None) -> None:
         if idle_exit and time.monotonic() - this_server.last_request > idle_exit:
             this_server.end()
 
-    if this_server.ending.wait(FIRST_ANSWER_FIRST):
+    if this_server.ending.wait(CHORES_DELAY):
         return
     threading.Thread(target=_keep_indexing, name="indexing", daemon=True).start()
     _run(refresh_plugins, copy_into_projects, scanner, save_missed, lambda: catch_up(this_server.began))

@@ -1,6 +1,5 @@
 """What the doors need to know of the process that serves them."""
 
-import ctypes
 import os
 import secrets
 import threading
@@ -31,9 +30,3 @@ class ServerProcess:
 
 
 this_server = ServerProcess()
-
-
-def return_free_memory() -> None:
-    """glibc keeps what a large indexing or import once needed."""
-    if trim := getattr(ctypes.CDLL(None), "malloc_trim", None):
-        trim(0)

@@ -1,6 +1,5 @@
 """Serves on loopback until told to stop. One server per state folder."""
 
-import ctypes
 import gc
 import os
 import signal
@@ -28,13 +27,13 @@ from memorydash.server.access import links
 from memorydash.server.address import Address, address_file, build_on_disk, server_lock, write_address
 from memorydash.server.control import stop_other_build
 from memorydash.server.database import is_damaged
+from memorydash.server.heap import share_one_heap
 from memorydash.server.housekeeping import keep_house
 from memorydash.server.process import this_server
 from memorydash.server.state import restart_to_rebuild, secret_key
 from memorydash.server.workers import Workers
 
 USUAL_PORT = 8765
-M_ARENA_MAX = -8
 
 
 class Application(WSGIHandler):
@@ -61,10 +60,8 @@ def serve(port: int | None, *, idle_exit: float | None, ready: Callable[[str], N
     settings.SECRET_KEY = secret_key()
     listener = _listen(port)
     port = listener.getsockname()[1]
-    this_server.build, this_server.address = (
-        build_on_disk(),
-        replace(this_server.address, url=f"http://127.0.0.1:{port}"),
-    )
+    this_server.build = build_on_disk()
+    this_server.address = replace(this_server.address, url=f"http://127.0.0.1:{port}")
     workers = Workers()
     limit = settings.DATA_UPLOAD_MAX_MEMORY_SIZE
     options: dict[str, Any] = {
@@ -74,7 +71,8 @@ def serve(port: int | None, *, idle_exit: float | None, ready: Callable[[str], N
     }
     # With waitress's own threads, 4 make a session's start wait for saves, and 40 take the server past 150 MB.
     server = create_server(Application(), sockets=[listener], _dispatcher=workers, **options)  # type: ignore[arg-type]
-    _tune_process()
+    gc.freeze()
+    share_one_heap()
     _end_on_signal()
     threading.Thread(target=server.run, name="waitress", daemon=True).start()
     write_address(this_server.address)
@@ -109,13 +107,6 @@ def _end_on_signal() -> None:
         this_server.end()
 
     threading.Thread(target=wait, name="signals", daemon=True).start()
-
-
-def _tune_process() -> None:
-    gc.freeze()
-    # glibc gives each thread a heap of its own and shrinks none, which takes the server past 150 MB.
-    if mallopt := getattr(ctypes.CDLL(None), "mallopt", None):
-        mallopt(M_ARENA_MAX, 1)
 
 
 def _take_over(lock: filelock.BaseFileLock) -> Address | None:
