@@ -1,1 +1,1 @@
-"""A memory for DeepSeek Harness."""
+"""A memory for DeepSeek Harness, Claude Code and Codex."""

@@ -50,7 +50,7 @@ class TurnEnd(Caller):
     last: bool = False  # the harness is closing the session
 
 
-class Place(Arguments):
+class ProjectFolder(Arguments):
     cwd: AbsolutePath
 
 
@@ -146,7 +146,7 @@ def link(body: Body) -> JsonResponse:
         record_if_unknown(session := Caller.parse(body).session())
         address = session.id
     elif "cwd" in body:
-        address = record.pk if (record := project_at(Place.parse(body).cwd)) else None
+        address = record.pk if (record := project_at(ProjectFolder.parse(body).cwd)) else None
     return JsonResponse({"url": links.issue(reverse("home") if address is None else reverse("tab", args=[address]))})
 
 

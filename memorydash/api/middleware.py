@@ -25,7 +25,7 @@ logger = logging.getLogger(__name__)
 FOR_THE_PERSON = ("/commands/", "/hooks/tab", "/hooks/link")
 
 
-class Spoken(Arguments):
+class LanguageChoice(Arguments):
     language: str = "en"
 
 
@@ -72,7 +72,9 @@ def _answer(request: HttpRequest) -> HttpResponseBase:
 
 @contextmanager
 def _in_persons_language(body: dict[str, Any]) -> Iterator[None]:
-    with translation.override(language_for(Spoken.parse(body).language), deactivate=True), storage_errors_as_refusals():
+    """Storage errors are put into words here, while the language is in force."""
+    language = language_for(LanguageChoice.parse(body).language)
+    with translation.override(language, deactivate=True), storage_errors_as_refusals():
         yield
 
 

@@ -20,7 +20,7 @@ from memorydash.hub.naming import is_our_key, key_of
 from memorydash.hub.tokens import QUARTERS, start_of
 
 LOOKED_AT = 120  # of the newest sessions; recall and search reach the rest
-GREETINGS_PASSED = 5
+GREETINGS_PASSED = 5  # sessions that may be passed over for holding only a greeting
 LISTED, LONGEST_LIST, LISTED_TITLE = 10, 380 * QUARTERS, 18 * QUARTERS
 LIST_HEADING = "Briefing: recent sessions, newest first. mh_search finds more, and mh_load reads `ID` or `ID#3-5`."
 ADVICE = (

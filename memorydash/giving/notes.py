@@ -15,11 +15,11 @@ DROP_ORDER = ("global-daily", "global", "project-daily", "project")
 
 
 @dataclass
-class _Fitting:
+class _FittedNote:
     note: Note
     whole: bytes
     kept: bytes
-    how: str = ""
+    end: str = ""  # that is kept: "first" or "last"
 
     @property
     def notice(self) -> str:
@@ -28,7 +28,7 @@ class _Fitting:
             return self.note.problem
         if not self.kept:
             return f"Left out {label} ({size:,} bytes) to fit the notes budget."
-        return f"Cut {label} to its {self.how} {len(self.kept):,} of {size:,} bytes to fit the notes budget."
+        return f"Cut {label} to its {self.end} {len(self.kept):,} of {size:,} bytes to fit the notes budget."
 
     @property
     def text(self) -> str:
@@ -51,7 +51,7 @@ def fit_notes(notes: tuple[Note, ...], budget: int, mask_secrets: bool = True) -
     if not budget:
         return Part()
     texts = [safe_text(note.text.strip(), mask_secrets=mask_secrets).encode() for note in notes]
-    files = [_Fitting(note, text, text) for note, text in zip(notes, texts, strict=True)]
+    files = [_FittedNote(note, text, text) for note, text in zip(notes, texts, strict=True)]
     by_priority = sorted(files, key=lambda file: DROP_ORDER.index(file.note.file.slot))
 
     def excess() -> int:
@@ -62,10 +62,7 @@ def fit_notes(notes: tuple[Note, ...], budget: int, mask_secrets: bool = True) -
     def shorten_dailies(floor: int) -> None:
         for file in by_priority:
             while file.note.file.daily and len(file.kept) > floor and (over := excess()) > 0:
-                file.kept, file.how = (
-                    _newest_lines(file.kept, max(len(file.kept) - over, floor), floor),
-                    "last",
-                )
+                file.kept, file.end = _newest_lines(file.kept, max(len(file.kept) - over, floor), floor), "last"
 
     shorten_dailies(budget // 4)
     present = [file for file in by_priority if file.kept]
@@ -77,7 +74,7 @@ def fit_notes(notes: tuple[Note, ...], budget: int, mask_secrets: bool = True) -
             last.kept = last.whole  # with the others gone, more of it may fit
             shorten_dailies(0)
         while last.kept and (over := excess()) > 0:
-            last.kept, last.how = last.kept[:-over].decode(errors="ignore").encode(), "first"
+            last.kept, last.end = last.kept[:-over].decode(errors="ignore").encode(), "first"
 
     part = Part(notices=[file.notice for file in files if file.notice])
     if excess() <= 0:

@@ -64,7 +64,7 @@ def at_start(listener: Listener, prompt: str, budget: int | None, seen: Collecti
     if not listener.workspace.gives_memory:
         return Memory()
     notes = notes_part(listener.workspace)
-    start, longest = _Start(listener, prompt, notes, seen), listener.workspace.home.harness.longest_memory
+    start, longest = _OpeningParts(listener, prompt, notes, seen), listener.workspace.home.harness.longest_memory
 
     def within(tokens: int) -> Memory:
         room = tokens * QUARTERS - frame_cost(AT_START)
@@ -76,7 +76,7 @@ def at_start(listener: Listener, prompt: str, budget: int | None, seen: Collecti
         return frame(AT_START, [notes, Part(notices=[str(refusal)])])
 
 
-class _Start:
+class _OpeningParts:
     """Shares out the room, which is in quarter tokens."""
 
     def __init__(self, listener: Listener, prompt: str, notes: Part, seen: Collection[str]) -> None:

@@ -18,7 +18,7 @@ EMPHASIS = re.compile(
     r"|以后|今后|一律|始终|永远|务必|必须|记住|统一|使用",
     re.IGNORECASE,
 )
-FEW_TERMS, MOST = 3, 0.75
+FEW_TERMS, MOST = 3, 0.75  # a sentence must have all of a statement's few terms, or this share of more
 
 
 @dataclass(frozen=True)

@@ -13,8 +13,8 @@ from memorydash.notes import outdated
 from memorydash.notes.entries import Entry, one_line, with_added, with_replaced, wording
 from memorydash.notes.files import Note, NoteFile, beside, in_slot, note_files, read_note
 from memorydash.notes.writing import LARGEST_EDITED, Changes, Original, change_notes
-from memorydash.remembering.replacing import Placed, note_meant_by, notes_in
-from memorydash.remembering.wording import as_note
+from memorydash.remembering.cleaning import as_note
+from memorydash.remembering.replacing import NoteInFile, note_meant_by, notes_in
 from memorydash.workspaces.session import Session
 from memorydash.workspaces.workspace import Actor, Workspace
 
@@ -83,7 +83,7 @@ class _Plan:
         removed = old.entry.text if old else ""
         return self.changes, Remembered((repeat or self.target).file, self.new.text, not repeat, removed, words)
 
-    def _note_to_remove(self, words: str, notes: list[Placed]) -> Placed | None:
+    def _note_to_remove(self, words: str, notes: list[NoteInFile]) -> NoteInFile | None:
         old = note_meant_by(words, notes)
         if old and old.file.slot.startswith("global") and not self.everywhere:
             message = _("That note is for all projects. Replace it for all projects, or edit it in the Notes view.")
@@ -93,7 +93,7 @@ class _Plan:
             raise Refusal(_("That note is for this project alone. Replace it for this project."), 409)
         return old
 
-    def _record(self, words: str, old: Placed | None) -> None:
+    def _record(self, words: str, old: NoteInFile | None) -> None:
         records = Original.of(beside(self.target.file, outdated.NAME))
         known = ((wording(one.words), one.new.text) for one in outdated.records_in(records.text))
         if old or (wording(words), self.new.text) not in known:

@@ -12,27 +12,27 @@ from memorydash.notes.entries import Entry, entries_in, one_line, wording
 from memorydash.notes.files import NoteFile
 from memorydash.notes.statements import sentences_in, statement_of
 from memorydash.notes.writing import Original
-from memorydash.remembering.wording import LONGEST_NOTE
+from memorydash.remembering.cleaning import LONGEST_NOTE
 
 MOST_QUOTED = 5
 
 
-class Placed(NamedTuple):
+class NoteInFile(NamedTuple):
     file: NoteFile
     entry: Entry
 
 
-def notes_in(original: Original, *, mask_secrets: bool) -> Iterator[Placed]:
+def notes_in(original: Original, *, mask_secrets: bool) -> Iterator[NoteInFile]:
     """As a model reads them, so that no answer tells what is private, and no removal lays it bare."""
     visible = one_line(safe_text(original.text, mask_secrets=mask_secrets))
     for entry in entries_in(original.text):
         text = entry.text if entry.text in visible else safe_text(entry.text, mask_secrets=mask_secrets)
         written = entry.written.lower()
         if text in visible and written.count("<private") == written.count("</private"):
-            yield Placed(original.file, replace(entry, text=text))
+            yield NoteInFile(original.file, replace(entry, text=text))
 
 
-def note_meant_by(words: str, notes: Sequence[Placed]) -> Placed | None:
+def note_meant_by(words: str, notes: Sequence[NoteInFile]) -> NoteInFile | None:
     """None where the words were only said in a session. In doubt it refuses, since the note will be removed."""
     words = Entry.of(words).text  # they may have been copied with the note's date
     if same := [note for note in notes if wording(note.entry.text) == wording(words)]:
@@ -54,5 +54,5 @@ def note_meant_by(words: str, notes: Sequence[Placed]) -> Placed | None:
     return next(iter(found), None)
 
 
-def _quoted(note: Placed) -> str:
+def _quoted(note: NoteInFile) -> str:
     return f"“{note.entry.text[:LONGEST_NOTE]}”"

@@ -66,6 +66,7 @@ class Hook:
             reach(self.manifest, self.began + LATER)
             return ""
         owed = self._owed()
+        # Owed until the server has answered, so that the next prompt asks again if it does not.
         self._owe(owed if reason == "resume" and owed else reason)
         if reason == "compact":  # perhaps in the middle of a turn
             answer = self._ask("/hooks/session-start", {"reason": reason, "use_last_prompt": True}, LATER)
@@ -106,6 +107,7 @@ class Hook:
         deadline = self.began + patience
         # A save has its note to fall back on, so only a server that answers is worth waiting for.
         found_by = self.began + LATER if path == "/hooks/turn-end" else deadline
+        # Only at launch is there time for an upgraded server to restart.
         server = reach(self.manifest, found_by, any_build=patience != AT_LAUNCH)
         wait_ms = max(int(1000 * (deadline - time.monotonic() - FOR_THE_ANSWER)), 0)
         return server.call(path, {**self.caller, **body, "wait_ms": wait_ms}, deadline)

@@ -2,7 +2,7 @@
 
 from _json import encode_basestring_ascii, make_encoder, make_scanner
 
-TYPE_CHECKING = False
+TYPE_CHECKING = False  # mypy knows the name, and `typing` is slow to import
 if TYPE_CHECKING:
     from typing import Any
 

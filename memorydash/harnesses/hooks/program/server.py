@@ -11,7 +11,7 @@ try:
 except ImportError:  # some builds have only OpenSSL's, which takes 1.5 ms to load
     from hashlib import sha256
 
-TYPE_CHECKING = False
+TYPE_CHECKING = False  # mypy knows the name, and `typing` is slow to import
 if TYPE_CHECKING:
     from subprocess import Popen
 
