@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
+from memorydash.curation.todos import RemovedTodos
 from memorydash.dialog.marks import Mark, Progress
 from memorydash.dialog.pairing import LoggedExchange, mark_of
 from memorydash.hub.document import Document, Exchange
@@ -61,14 +62,14 @@ class Draft:
             else:
                 self.continue_answer(logged, done)
         self.put_back_early -= self.seen.keys()
+        self._drop_removed_todos()
 
     def continue_answer(self, logged: LoggedExchange, done: int) -> None:
         """Add the answer's messages after the first `done`, as far as they have been seen."""
         self.stops_at.pop(logged.id, None)
         start, stop = self.start_of(logged.id), self.seen[logged.id]
-        unedited = Entry(logged.id, logged.exchange(start, done))
-        if unedited in self.entries:
-            self.entries[self.entries.index(unedited)] = Entry(logged.id, logged.exchange(start, stop))
+        if (at := self._find_unedited(Entry(logged.id, logged.exchange(start, done)))) is not None:
+            self.entries[at] = Entry(logged.id, logged.exchange(start, stop))
         elif done < stop:
             _add_or_continue(self.entries, Entry(logged.id, logged.exchange(done, stop)))
 
@@ -82,9 +83,11 @@ class Draft:
         self.behind_summary = self.behind_summary.model_copy(update={"entries": behind})
         self.left_out.add(exchange_id)
         self.put_back_early.discard(exchange_id)
+        self._drop_removed_todos()
 
     def put_back(self, exchange_id: str) -> None:
         """Puts back that exchange, or the rest of its answer, and adds nothing else."""
+        self._restore_removed_todos()
         order = self._log_order()
         logged, seen = self.logged[order[exchange_id]], self.seen.get(exchange_id)
         if seen is None:
@@ -100,6 +103,7 @@ class Draft:
         self.rewound.discard(exchange_id)
         if exchange_id in self.stops_at:
             self.continue_answer(logged, self.stops_at[exchange_id])
+        self._drop_removed_todos()
 
     def summarise(self, summary: str, exchanges: int) -> None:
         """Replace the log's first `exchanges` with the summary."""
@@ -117,6 +121,7 @@ class Draft:
         if self.summarised is not None:
             self.entries, self.lead, self.summarised = self.whole_dialog(), self.behind_summary.lead, None
             self.behind_summary = BehindSummary()
+            self._drop_removed_todos()
 
     def whole_dialog(self) -> list[Entry]:
         """The exchanges that are kept, whether behind a summary or in the file."""
@@ -168,11 +173,31 @@ class Draft:
         for logged in self.logged:
             after = withheld.replaced_by if (withheld := self.withheld.get(logged.id)) else ""
             is_due = after and after not in self.seen and logged.id in self.seen
-            if is_due and Entry(logged.id, logged.exchange(0, self.seen[logged.id])) in self.entries:
+            if is_due and self._find_unedited(Entry(logged.id, logged.exchange(0, self.seen[logged.id]))) is not None:
                 self.leave_out(logged.id)
                 self.rewound.add(logged.id)
             elif logged.id in self.rewound and not withheld:  # it turned out to be no rewind
                 self.put_back(logged.id)
+
+    def _find_unedited(self, written: Entry) -> int | None:
+        listed = self._removed_todos().taken_from
+        places = (at for at, entry in enumerate(self.entries) if entry.id == written.id)
+        return next((at for at in places if listed(self.entries[at]) == listed(written)), None)
+
+    def _removed_todos(self) -> RemovedTodos:
+        """What a fork inherited is not removed, but saved elsewhere."""
+        inherited = {name for name, withheld in self.withheld.items() if withheld.reason == "inherited"}
+        return RemovedTodos(self.logged, self.left_out - inherited)
+
+    def _drop_removed_todos(self) -> None:
+        self.entries = list(map(self._removed_todos().taken_from, self.entries))
+
+    def _restore_removed_todos(self) -> None:
+        removed, order, ends = self._removed_todos(), self._log_order(), self.seen | self.stops_at
+        for at, entry in enumerate(self.entries):
+            if entry.id and removed.affect(entry):
+                whole = Entry(entry.id, self.logged[order[entry.id]].exchange(self.start_of(entry.id), ends[entry.id]))
+                self.entries[at] = whole if removed.taken_from(whole) == entry else entry
 
     def _log_order(self) -> dict[str | None, int]:
         return {logged.id: number for number, logged in enumerate(self.logged)}

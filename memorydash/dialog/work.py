@@ -1,7 +1,7 @@
 """The record of work that is saved with an answer, as text and back."""
 
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -34,6 +34,7 @@ class Work:
     commits: tuple[str, ...] = ()  # each a short hash and a subject
     failures: tuple[Failure, ...] = ()
     todos: tuple[str, ...] | None = None  # None where the list was not touched
+    new_todo: str = ""  # the one that this piece wrote, where we put the list together from single tasks
 
     def changed_by(self, change: Callable[[str], str]) -> "Work":
         return Work(
@@ -42,6 +43,7 @@ class Work:
             tuple(map(change, self.commits)),
             tuple(Failure(*map(change, failure)) for failure in self.failures),
             self.todos and tuple(map(change, self.todos)),
+            self.new_todo and change(self.new_todo),
         )
 
 
@@ -114,6 +116,17 @@ def split_work(answer: str) -> tuple[str, Work]:
 def open_todos(exchanges: Sequence[Exchange]) -> tuple[str, ...]:
     lists = (split_work(exchange.answer)[1].todos for exchange in reversed(exchanges))
     return next((todos for todos in lists if todos is not None), ())
+
+
+def without_todos(answer: str, todos: Iterable[str]) -> str:
+    """An emptied list says so, or else an earlier one would count as open."""
+    unwanted = {render_work(Work(todos=(todo,))).removeprefix(f"{WORK}\n") for todo in todos}
+    for block in reversed(list(_blocks(answer))):
+        lines = [line for line in block[0].split("\n") if line not in unwanted]
+        if f"\n{TODO}" in block[0] and not any(line.startswith(TODO) for line in lines):
+            lines.append(TODO + NO_TODOS)
+        answer = answer[: block.start()] + "\n".join(lines) + answer[block.end() :]
+    return answer
 
 
 def _blocks(answer: str) -> Iterator[re.Match[str]]:

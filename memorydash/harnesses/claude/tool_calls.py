@@ -55,7 +55,8 @@ class Tools:
             self.tasks[name] = str(arguments.get("subject", subject)), arguments.get("status", status)
         else:
             return Work()
-        return Work(todos=tuple(task for task, status in self.tasks.values() if status not in ("completed", "deleted")))
+        still_open = (task for task, status in self.tasks.values() if status not in ("completed", "deleted"))
+        return Work(todos=tuple(dict.fromkeys(still_open)), new_todo=str(arguments.get("subject", "")))
 
 
 def _work_of_shell(command: str, result: Record) -> Work:
