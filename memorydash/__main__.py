@@ -45,6 +45,8 @@ def main() -> None:
         for command in (COMMANDS if wants_help or name not in COMMANDS else [name])
     }
     gc.enable()
+    if name == "import":
+        gc.set_threshold(1_000_000)  # it keeps nearly all that it makes, so collecting would only cost time
     if name in commands and not wants_help:
         commands[name].run_from_argv(["memorydash", name, *arguments])
         return

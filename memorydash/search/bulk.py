@@ -1,5 +1,6 @@
 """Indexes many files in several processes. That is quicker, and leaves the server its time and its memory."""
 
+import gc
 import os
 import pickle
 import sys
@@ -44,6 +45,7 @@ def _work() -> None:
     path, listing, files = pickle.load(sys.stdin.buffer)
     threading.Thread(target=_end_with_parent, daemon=True).start()
     os.nice(5)
+    gc.set_threshold(100_000)
     terms.keep_chunks(CHUNKS_KEPT)
     with closing(connect(path)) as db:
         db.execute("PRAGMA cache_size=-16000")
