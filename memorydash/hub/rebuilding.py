@@ -11,7 +11,9 @@ from django.utils.translation import gettext as _
 from memorydash.errors import Refusal
 from memorydash.hub.branch import SETTING, USUAL_BRANCHES
 from memorydash.hub.git import GitError, nul_separated
+from memorydash.hub.remote import TRACKING
 from memorydash.hub.salvage import NewGit, former_tips, head_in
+from memorydash.hub.sync import MAYBE_PUBLISHED, PUBLISHED
 
 # Not every file, or an editor's backup of a session would publish what was deleted from it.
 HUB_FILES = ("checkpoints/**/*.md", "deletions/*.json", "forgotten/*.json", "*.toml", "README.md", ".git[ia]*")
@@ -35,11 +37,15 @@ def rebuild(git: NewGit, old: Path, refs: dict[str, str], head: str) -> bool:
     tips = tips if head.startswith("refs/") else [head]
     files = _stage(git, _hub_files(git))  # which also brings back the objects of the latest commit
     is_kept = bool(tips) and git.is_whole(tips[0])
-    base = tips[0] if is_kept else _newest_whole(git, tips, _published(git, refs, head), files)
+    published = [] if is_kept else _published(git, refs, head)
+    base = tips[0] if is_kept else _newest_whole(git, tips, published, files)
     is_kept = bool(tips) and base == tips[0]
     tip = base if base and is_kept else _commit_files(git, base)
 
     kept = {ref: name for ref, name in refs.items() if ref != head and git.is_whole(name, trusting=tip)}
+    is_lost = any(ref in refs and ref not in kept for ref in (PUBLISHED, MAYBE_PUBLISHED, _tracking(head)))
+    if is_lost and not is_kept:  # so the remote no longer has it either
+        kept[MAYBE_PUBLISHED] = tip
     kept |= {head: tip} if head.startswith("refs/") else {}
     git.run("update-ref", "--stdin", stdin=os.fsencode("".join(f"update {r} {n}\n" for r, n in kept.items())))
     (git.folder / "HEAD").write_bytes(os.fsencode(f"ref: {head}\n" if head.startswith("refs/") else f"{head}\n"))
@@ -57,13 +63,16 @@ def rebuild(git: NewGit, old: Path, refs: dict[str, str], head: str) -> bool:
 
 def _published(git: NewGit, refs: dict[str, str], head: str) -> list[str]:
     """The remote's commits, newest first. A Sync that knew none of them would bring back what was deleted here."""
-    branch = head.removeprefix("refs/heads/")
     if "remote.origin.url" not in git.config:
         return []
-    if not git.is_whole(tip := refs.get(f"refs/remotes/origin/{branch}")):
-        fetched = _fetch(git, branch)
-        tip = tip if git.is_whole(tip) else fetched
-    return git.text("rev-list", tip).split() if tip else []
+    known = [refs.get(_tracking(head)), *([refs[PUBLISHED]] if PUBLISHED in refs else [])]
+    fetched = "" if all(map(git.is_whole, known)) else _fetch(git, head.removeprefix("refs/heads/"))
+    tips = [tip for tip in known if tip and git.is_whole(tip)] or list(filter(None, [fetched]))
+    return git.text("rev-list", *tips).split() if tips else []
+
+
+def _tracking(head: str) -> str:
+    return f"{TRACKING}/{head.removeprefix('refs/heads/')}"
 
 
 def _fetch(git: NewGit, branch: str) -> str:

@@ -1,5 +1,6 @@
 """Talks to the hub's remote, and says in plain words why that failed."""
 
+import shlex
 import subprocess
 import time
 from collections.abc import Callable
@@ -7,7 +8,7 @@ from collections.abc import Callable
 from django.utils.translation import gettext as _
 
 from memorydash.errors import Refusal
-from memorydash.hub.address import shown_address, without_password
+from memorydash.hub.address import repository_at, shown_address, without_password
 from memorydash.hub.git import Git, stop
 
 PATIENCE = 900  # seconds. A credential helper may be waiting for a person, who can also stop the wait.
@@ -34,6 +35,19 @@ def set_address(git: Git, address: str) -> None:
     for key, value in {"remote.origin.fetch": EVERY_BRANCH, "remote.origin.url": address}.items():
         git.run("config", "--local", "--replace-all", "--", key, value)
     del git.config
+
+
+def require_one_repository(git: Git) -> None:
+    """What was pushed elsewhere would look, at the next fetch, like something that the remote has dropped."""
+    if "remote.origin.pushurl" not in git.config:
+        return
+    targets = git.text("config", "--get-all", "remote.origin.pushurl").splitlines()
+    if repository_at(address_of(git)) not in map(repository_at, targets):
+        message = _(
+            "Git would fetch from %(address)s but push elsewhere, so nothing was synced. "
+            "First run: git -C %(hub)s config --unset-all remote.origin.pushurl"
+        )
+        raise Refusal(message % {"address": shown_address(address_of(git)), "hub": shlex.quote(str(git.hub))}, 409)
 
 
 def fetch(git: Git, should_stop: Callable[[], bool]) -> None:

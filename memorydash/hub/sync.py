@@ -13,6 +13,8 @@ from memorydash.hub.unsaved import unsaved_files
 
 # The newest of our commits that the remote has ever had. Unlike git's own record, it outlasts a rewind there.
 PUBLISHED = "refs/memorydash-sync/published"
+# The files as a repair found them, where the remote had dropped commits that were then lost here too.
+MAYBE_PUBLISHED = "refs/memorydash-sync/maybe-published"
 PUBLISHED_TO = "memorydash.remote"  # a setting, with a digest of that remote's address
 
 
@@ -65,8 +67,13 @@ def note_published(git: Git) -> None:
         git.run("update-ref", PUBLISHED, newest)
 
 
+def note_synced(git: Git) -> None:
+    note_published(git)
+    git.run("update-ref", "-d", MAYBE_PUBLISHED)
+
+
 def forget_remote(git: Git) -> None:
-    removals = git.run("for-each-ref", "--format=delete %(refname)", TRACKING, PUBLISHED)
+    removals = git.run("for-each-ref", "--format=delete %(refname)", TRACKING, PUBLISHED, MAYBE_PUBLISHED)
     git.run("update-ref", "--no-deref", "--stdin", stdin=removals)
 
 

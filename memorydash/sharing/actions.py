@@ -60,6 +60,7 @@ def join(workspace: Workspace, actor: Actor, address: str, choices: Choices, pro
             set_address(writer.git, address)
         _sync_of(workspace, hub, choices, progress).pull()
         with writing(hub, timeout) as writer:
+            note_published(writer.git)
             if not read_catalog(hub).checkpoints:
                 create_checkpoint(writer, FIRST_CHECKPOINT)
         current = read_catalog(hub).current_name

@@ -14,6 +14,7 @@ from memorydash.hub.layout import Place
 from memorydash.hub.ledger import digest
 from memorydash.hub.normalise import storable
 from memorydash.hub.structure import FIRST_FILES
+from memorydash.notes.encoding import WIDE_MARKS
 from memorydash.sharing.choices import Choices, Conflict
 from memorydash.sharing.sessions import SessionMerge, was_edited
 from memorydash.sharing.three_way import changed_one, merge_sets, merge_text
@@ -23,10 +24,9 @@ def merge_contents(
     place: Place, base: bytes | None, mine: bytes | None, theirs: bytes | None, choices: Choices
 ) -> bytes | None:
     """None stands for no file."""
-    old, ours, others = (_session(place, data) for data in (base, mine, theirs))
-    subject = (
-        f"{title} ({'.'.join(place.checkpoint)})" if (left := ours or others) and (title := left.title) else place.id
-    )
+    old, ours, others = (session_in(place, data) for data in (base, mine, theirs))
+    left = ours or others
+    subject = subject_of(place, left)
     if mine is None or theirs is None:
         if old and left and not was_edited(old, left):
             return None  # as in one hub: a session that goes on stays deleted
@@ -42,21 +42,32 @@ def merge_contents(
         return text
 
     divisible = place.file.endswith((".md", ".txt")) and not (ours or others)
-    keep = choices.ask(Conflict(storable(subject), _("The whole file"), _shown(mine), _shown(theirs), divisible))
+    keep = choices.ask(Conflict(subject, _("The whole file"), shown(mine), shown(theirs), divisible))
     kept = [data for data in keep.of(mine, theirs) if data is not None]
     return "\n".join(map(decode, kept)).encode() if len(kept) > 1 else next(iter(kept), None)
 
 
-def _session(place: Place, data: bytes | None) -> Document | None:
+def session_in(place: Place, data: bytes | None) -> Document | None:
     document = parse(decode(data)) if data and place.checkpoint and place.file.endswith(".md") else None
     return document if document and document.source else None
 
 
-def _merge_plain(base: bytes, mine: bytes, theirs: bytes) -> bytes | None:
+def subject_of(place: Place, session: Document | None) -> str:
+    """What a conflict calls the file."""
+    return storable(f"{session.title} ({'.'.join(place.checkpoint)})" if session and session.title else place.id)
+
+
+def _merge_plain(*versions: bytes) -> bytes | None:
+    """In UTF-8. An encoding that could only be guessed is not made permanent."""
     with suppress(UnicodeError):
-        if b"\0" not in mine + theirs and (text := merge_text(base.decode(), mine.decode(), theirs.decode())):
-            return text.encode()
+        texts = [data.decode(_marked_encoding(data) or "utf-8").removeprefix("\ufeff") for data in versions]
+        if "\0" not in "".join(texts) and (text := merge_text(*(text.replace("\r\n", "\n") for text in texts))):
+            return text.replace("\n", "\r\n" if changed_one(*("\r\n" in text for text in texts)) else "\n").encode()
     return None
+
+
+def _marked_encoding(data: bytes) -> str | None:
+    return next((name for mark, name in WIDE_MARKS.items() if data.startswith(mark)), None)
 
 
 def _merge_marks(path: Path, *versions: bytes | None) -> bytes:
@@ -71,7 +82,7 @@ def _merge_marks(path: Path, *versions: bytes | None) -> bytes:
     return merged.as_bytes() + b"\n"
 
 
-def _shown(data: bytes | None) -> str | None:
-    if data and b"\0" in data:
+def shown(data: bytes | None) -> str | None:
+    if data and b"\0" in data and not _marked_encoding(data):
         return _("%(size)s bytes that are not text (%(digest)s)") % {"size": len(data), "digest": digest(data)}
     return None if data is None else decode(data)

@@ -8,13 +8,16 @@ from django.utils.translation import gettext as _
 from memorydash.forgetting.merging import without_forgotten
 from memorydash.hub.forgotten import TextMark
 from memorydash.hub.git import Git
+from memorydash.hub.history import History
 from memorydash.hub.layout import place_of
 from memorydash.hub.objects import objects_of
-from memorydash.hub.sync import PUBLISHED, commit_at, common_commit, is_ancestor
+from memorydash.hub.sync import MAYBE_PUBLISHED, PUBLISHED, commit_at, common_commit, is_ancestor
 from memorydash.hub.trees import Tree, commit_tree, read_tree
 from memorydash.hub.writer import Writer
 from memorydash.sharing.choices import Choices, Conflict, Keep
+from memorydash.sharing.lost_history import base_from_remote, base_with_dropped
 from memorydash.sharing.merging import HubMerge
+from memorydash.sharing.rewinds import keeping_removals
 
 MESSAGE = "sync: memory"
 
@@ -27,31 +30,40 @@ class Folded(NamedTuple):
 def fold(writer: Writer, local: str, tips: list[str], choices: Choices, marks: Sequence[TextMark]) -> Folded:
     """`tips` are the remote's branches that hold the hub. None of our own commits becomes a parent, so what was
     deleted before this Sync is in no commit that it pushes."""
-    git, published = writer.git, commit_at(writer.git, PUBLISHED)
+    git = writer.git
+    published, repaired = commit_at(git, PUBLISHED), commit_at(git, MAYBE_PUBLISHED)
     tips = tips[:1] + [tip for tip in tips[1:] if not is_ancestor(git, tip, tips[0])]
-    clean = without_forgotten(git, list(filter(None, [local, published, *tips])), marks)
+    clean = without_forgotten(git, list(filter(None, [local, published, repaired, *tips])), marks)
     mine, theirs = clean[local], clean[tips[0]] if tips else None
     for stray in (clean[tip] for tip in tips[1:]):
-        tree = _merge(git, common_commit(git, stray, theirs), stray, theirs, choices)
-        theirs = commit_tree(writer, tree, [clean[tips[0]], stray], MESSAGE)
+        common, one, other = (read_tree(git, commit) for commit in (common_commit(git, stray, theirs), stray, theirs))
+        theirs = commit_tree(writer, _merge(git, common, one, other, choices), [clean[tips[0]], stray], MESSAGE)
 
     base = common_commit(git, mine, theirs, published and clean[published])
-    is_rewound = bool(base and not (theirs and is_ancestor(git, base, theirs)))
-    if base and not common_commit(git, base, theirs) and not _follows_replacement(git, base, theirs, choices):
-        base, is_rewound = None, False
-    tree = _merge(git, base, mine, theirs, choices, is_rewound=is_rewound)
+    fork = common_commit(git, base, theirs) if base else None
+    if base and not fork and not _follows_replacement(git, base, theirs, choices):
+        base = None
+    base_tree, my_tree, their_tree = (read_tree(git, commit) for commit in (base, mine, theirs))
+    with objects_of(git) as objects:
+        if is_rewound := base != fork:
+            their_tree = keeping_removals(objects, read_tree(git, fork), base_tree, their_tree, choices)
+        if theirs and not base:
+            base_tree = base_from_remote(History(git), my_tree, theirs)
+        if repaired:
+            known, found = base_tree, read_tree(git, clean[repaired])
+            base_tree = base_with_dropped(objects, known, found, their_tree, choices)
+            is_rewound |= base_tree != known
+    choices.require_made()
+    tree = _merge(git, base_tree, my_tree, their_tree, choices, is_rewound=is_rewound)
     choices.require_made()
     if len(tips) == 1 and tree == read_tree(git, tips[0]):
         return Folded(tips[0], is_rewound)
     return Folded(commit_tree(writer, tree, tips, MESSAGE), is_rewound)
 
 
-def _merge(
-    git: Git, base: str | None, mine: str, theirs: str | None, choices: Choices, *, is_rewound: bool = False
-) -> Tree:
+def _merge(git: Git, base: Tree, mine: Tree, theirs: Tree, choices: Choices, *, is_rewound: bool = False) -> Tree:
     with objects_of(git) as objects:
-        merge = HubMerge(objects, read_tree(git, base), read_tree(git, mine), read_tree(git, theirs), choices)
-        return merge.merged(is_rewound=is_rewound)
+        return HubMerge(objects, base, mine, theirs, choices).merged(is_rewound=is_rewound)
 
 
 def _follows_replacement(git: Git, base: str, theirs: str | None, choices: Choices) -> bool:

@@ -14,7 +14,7 @@ from memorydash.hub.trees import PLAIN, Blob, Tree
 from memorydash.sharing.choices import Choices, Conflict
 from memorydash.sharing.contents import merge_contents
 from memorydash.sharing.three_way import both_changed, changed_one, merge_sets
-from memorydash.sharing.versions import File, Identity, Renames, Version, read_version
+from memorydash.sharing.versions import File, Identity, Version, read_versions
 
 IGNORE_RULES = Place((), ".gitignore")
 
@@ -22,9 +22,7 @@ IGNORE_RULES = Place((), ".gitignore")
 class HubMerge:
     def __init__(self, objects: Objects, base: Tree, mine: Tree, theirs: Tree, choices: Choices) -> None:
         self._objects, self._choices = objects, choices
-        self._renames = Renames.between(base, mine, theirs)
-        settled = {path for path, blob in base.items() if mine.get(path) == blob == theirs.get(path)}
-        self._versions = [read_version(tree, self._renames, settled, self._read) for tree in (base, mine, theirs)]
+        self._versions = read_versions(objects, base, mine, theirs)
         self._base, self._mine, self._theirs = self._versions
 
     def merged(self, *, is_rewound: bool = False) -> Tree:
@@ -33,9 +31,10 @@ class HubMerge:
         files = {identity: file for identity in everything if (file := self._file(identity))}
         files |= {identity: file for identity, kind in lists.items() if (file := self._list(kind, files))}
         if is_rewound:  # so the remote's history no longer shows that these were deleted
-            mark = Blob(PLAIN, self._objects.add("blob", Deletions(session_deleted=True).as_bytes() + b"\n"))
+            self._objects.flush()  # a mark that was just merged is read again
             for key in (key for key in self._base.files if isinstance(key, str) and key not in files):
-                files.setdefault(_mark_of(key), File(_mark_of(key), mark))
+                mark = self._mark(files, key).model_copy(update={"session_deleted": True}).as_bytes() + b"\n"
+                files[_mark_of(key)] = File(_mark_of(key), Blob(PLAIN, self._objects.add("blob", mark)))
         return self._laid_out(list(files.values()))
 
     def _file(self, identity: Identity) -> File | None:
@@ -69,12 +68,13 @@ class HubMerge:
 
     def _only_one_marks_deleted(self, key: str) -> bool:
         """Both had the session before it was ever pushed, and the one that now lacks it has deleted it."""
+        deleter, keeper = (self._theirs, self._mine) if key in self._mine.files else (self._mine, self._theirs)
+        earlier, kept, deleted = (self._mark(one.files, key).session_deleted for one in (self._base, keeper, deleter))
+        return deleted and not (earlier or kept)
 
-        def is_marked(version: Version) -> bool:
-            mark = version.files.get(_mark_of(key))
-            return bool(mark and Deletions.parse(self._read(mark.blob), Path(mark.place.file)).session_deleted)
-
-        return all(is_marked(side) == (key not in side.files) for side in (self._mine, self._theirs))
+    def _mark(self, files: dict[Identity, File], key: str) -> Deletions:
+        file = files.get(_mark_of(key))
+        return Deletions.parse(self._read(file.blob), Path(file.place.file)) if file else Deletions()
 
     def _list(self, kind: ListFile, files: dict[Identity, File]) -> File | None:
         place = Place((), kind.name)
@@ -97,12 +97,13 @@ class HubMerge:
             file = files.get(version.identities.get(row[0], ""))
             return (file.place.id,) if file else row
         if kind is LINKS:
-            return tuple(sorted(map(self._renames.of_dotted, row)))
-        return self._renames.of_dotted(row[0]), row[1]
+            return tuple(sorted(map(version.renames.of_dotted, row)))
+        return version.renames.of_dotted(row[0]), row[1]
 
     def _laid_out(self, files: list[File]) -> Tree:
         dated = [*self._mine.stamps.items(), *self._theirs.stamps.items()]
-        stamps = self._base.stamps | dict(sorted(dated, key=lambda item: item[1], reverse=True))
+        changed = [(name, stamp) for name, stamp in dated if stamp != self._base.stamps.get(name)]
+        stamps = self._base.stamps | dict(sorted(changed, key=lambda item: item[1], reverse=True))
         paths = [file.place.path(stamps) for file in files]
         parents = {PurePosixPath(folder) for folder in {path.rpartition("/")[0] for path in paths}}
         folders = {str(folder) for parent in parents for folder in (parent, *parent.parents)}

@@ -27,10 +27,18 @@ class Changes:
 
 def was_edited(base: Document, side: Document) -> bool:
     """Whether a person has written in it. Turns, summaries and deletions do not count."""
+    return (side.summarised == base.summarised and side.lead != base.lead) or any(removals(base, side).values())
+
+
+def removals(base: Document, side: Document) -> dict[int, Exchange | None]:
+    """By their place in the base, the exchanges that the side has edited, and None for those that it lacks."""
     changes = _changes(base, side)
-    if side.summarised == base.summarised and side.lead != base.lead:
-        return True
-    return any(not _is_unedited(base.exchanges[at], kept, changes) for at, kept in changes.kept.items())
+    pairs = ((at, old, changes.kept.get(at)) for at, old in enumerate(base.exchanges))
+    return {at: left for at, old, left in pairs if not (left and _is_unedited(old, left, changes))}
+
+
+def shown_exchange(exchange: Exchange | None) -> str | None:
+    return (f"{exchange.question}\n\n{exchange.answer}".strip() or None) if exchange else None
 
 
 @dataclass(frozen=True)
@@ -99,9 +107,8 @@ class SessionMerge:
     def _chosen(self, number: int, mine: Exchange | None, theirs: Exchange | None) -> list[Exchange]:
         if mine and mine == theirs:
             return [mine]
-        texts = [one and f"{one.question}\n\n{one.answer}".strip() for one in (mine, theirs)]
         part = _("Exchange %(number)s") % {"number": number}
-        keep = self.choices.ask(Conflict(self.subject, part, texts[0] or None, texts[1] or None))
+        keep = self.choices.ask(Conflict(self.subject, part, shown_exchange(mine), shown_exchange(theirs)))
         return [one for one in keep.of(mine, theirs) if one]
 
     def _text(self, part: str, base: str, mine: str, theirs: str) -> str:

@@ -19,7 +19,7 @@ from memorydash.hub.history import BEFORE_SYNCS, History
 from memorydash.hub.journal import BranchMove
 from memorydash.hub.remote_branches import hub_branches
 from memorydash.hub.structure import set_current
-from memorydash.hub.sync import PUBLISHED, commit_at, is_ancestor, note_published, remote_tip
+from memorydash.hub.sync import PUBLISHED, commit_at, is_ancestor, note_published, note_synced, remote_tip
 from memorydash.hub.sync_lock import syncing
 from memorydash.hub.twins import follow_stamps, unite_twins
 from memorydash.hub.unsaved import commit_unsaved
@@ -28,6 +28,7 @@ from memorydash.sharing.choices import Choices
 from memorydash.sharing.damage import mend_damage
 from memorydash.sharing.deletions import mark_deletions
 from memorydash.sharing.folding import fold
+from memorydash.sharing.notices import about_deleted_sessions
 from memorydash.sharing.progress import Progress
 
 ATTEMPTS = 4  # since a teammate may push between our fetch and our push
@@ -56,8 +57,8 @@ class Sync:
         with syncing(self.hub, self.timeout):
             for _attempt in range(ATTEMPTS - 1):
                 with suppress(remote.MovedOn):
-                    return self._push(self.pull())
-            return self._push(self.pull())
+                    return self._pull_and_push()
+            return self._pull_and_push()
 
     def check(self) -> None:
         with syncing(self.hub, self.timeout):
@@ -74,6 +75,7 @@ class Sync:
             is_rewritten = not is_ancestor(git, local, folded)
             backup = f"{BEFORE_SYNCS}/before-sync/{time.time_ns()}" if is_rewritten else None
             _go_to(writer, BranchMove(old=local, new=folded, keep_old_as=backup))
+            self.progress.notices += about_deleted_sessions(git, local, folded)
         if is_rewound:
             notice = _("The remote was rewound. What it dropped is gone here too, but for the hub's local git history.")
             self.progress.notices.append(notice)
@@ -84,6 +86,7 @@ class Sync:
             if not remote.address_of(git := writer.git):
                 message = _("This hub has no remote. Give its address in the Sync view, or run `memorydash join URL`.")
                 raise Refusal(message, 409)
+            remote.require_one_repository(git)
             note_published(git)
         self.progress.begin(_("Fetching from the remote…"), waits=True)
         remote.fetch(git, self.progress.should_stop)
@@ -100,9 +103,13 @@ class Sync:
         mend_damage(writer, unpushed, self.choices)
         mark_deletions(writer, unpushed)
 
+    def _pull_and_push(self) -> None:
+        if (pulled := self.pull()).after != pulled.remote:
+            self._push(pulled)
+        with writing(self.hub, self.timeout) as writer:
+            note_synced(writer.git)
+
     def _push(self, pulled: Pulled) -> None:
-        if pulled.after == pulled.remote:
-            return
         self.progress.begin(_("Pushing to the remote…"), waits=True)
         try:
             git = Git(self.hub, self.timeout)

@@ -1,7 +1,6 @@
 """One version of a hub, with each file known by what it is, wherever that version keeps it."""
 
 import os
-from collections.abc import Callable
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -9,7 +8,9 @@ from memorydash.files import decode
 from memorydash.hub.document import parse
 from memorydash.hub.layout import Name, Place, free_path, place_of, stamps_of
 from memorydash.hub.naming import harness_of, is_our_key, key_of, session_key
+from memorydash.hub.objects import Objects
 from memorydash.hub.trees import Blob, Tree
+from memorydash.sharing.renames import Renames, renames_of
 
 type Identity = str | Place  # a session's key, or else the file's place
 
@@ -22,40 +23,21 @@ class File(NamedTuple):
 @dataclass(frozen=True)
 class Version:
     files: dict[Identity, File]
+    paths: dict[Identity, str]
+    renames: Renames
     stamps: dict[Name, str]
     identities: dict[str, Identity]  # by the name that this version's skips have for the file
 
 
-@dataclass(frozen=True)
-class Renames:
-    """The checkpoints that either side has renamed. Their stamps tell, since mh keeps those."""
-
-    new_names: dict[Name, Name]
-
-    @classmethod
-    def between(cls, base: Tree, mine: Tree, theirs: Tree) -> "Renames":
-        old, ours, others = (stamps_of(map(os.path.dirname, tree)) for tree in (base, mine, theirs))
-
-        def renamed(side: dict[Name, str]) -> dict[Name, Name]:
-            new = {(stamp, len(name)): name for name, stamp in side.items() if name not in old}
-            gone = ((name, (stamp, len(name))) for name, stamp in old.items() if name not in side)
-            return {name: new[mark] for name, mark in gone if mark in new}
-
-        by_me, by_them = renamed(ours), renamed(others)
-        return cls(by_me | {by_me[name]: new for name, new in by_them.items() if name in by_me} | by_them)
-
-    def of(self, name: Name) -> Name:
-        for depth in range(len(name), 0, -1):
-            if name[:depth] in self.new_names:
-                return self.new_names[name[:depth]] + name[depth:]
-        return name
-
-    def of_dotted(self, name: str) -> str:
-        return ".".join(self.of(tuple(name.split("."))))
+def read_versions(objects: Objects, base: Tree, mine: Tree, theirs: Tree) -> list[Version]:
+    settled = {path for path, blob in base.items() if mine.get(path) == blob == theirs.get(path)}
+    pairs = zip((base, mine, theirs), renames_of(base, mine, theirs), strict=True)
+    return [_read_version(objects, tree, renames, settled) for tree, renames in pairs]
 
 
-def read_version(tree: Tree, renames: Renames, settled: set[str], read: Callable[[Blob], bytes]) -> Version:
+def _read_version(objects: Objects, tree: Tree, renames: Renames, settled: set[str]) -> Version:
     """The `settled` paths are the same in every version, and are not read."""
+    paths: dict[Identity, str] = {}
     files: dict[Identity, File] = {}
     identities: dict[str, Identity] = {}
     for path, blob in sorted(tree.items(), key=lambda item: os.path.basename(item[0]), reverse=True):
@@ -63,11 +45,11 @@ def read_version(tree: Tree, renames: Renames, settled: set[str], read: Callable
         place = own._replace(checkpoint=renames.of(own.checkpoint))
         key = key_of(place.file) if place.checkpoint and path not in settled and blob.is_file else ""
         if key and not is_our_key(key):  # mh's keys collide, and change when we take its file over
-            session_id = parse(decode(read(blob))).session_id
+            session_id = parse(decode(objects.read(blob.name)[1])).session_id
             key = session_key(session_id, harness_of(key)) if session_id else ""
         identity: Identity = key if key and key not in files else place
         if identity in files and files[identity].blob != blob:  # in twin checkpoints
             identity = place = place._replace(file=free_path(place.file, {one.place.file for one in files.values()}))
-        files[identity], identities[own.id] = File(place, blob), identity
+        files[identity], paths[identity], identities[own.id] = File(place, blob), path, identity
     stamps = sorted(stamps_of(map(os.path.dirname, tree)).items(), key=lambda item: item[1], reverse=True)
-    return Version(files, {renames.of(name): stamp for name, stamp in stamps}, identities)
+    return Version(files, paths, renames, {renames.of(name): stamp for name, stamp in stamps}, identities)

@@ -7,7 +7,7 @@ own=${folder:-$data/hooks}/${0##*/}
 if [ "${0##*/}" = pre-push ]; then
   refs=$(cat)
   given() { [ -z "$refs" ] || printf '%s\n' "$refs"; }
-  given | sh "$data/memorydash/push-guard" || exit 1
+  given | sh "$data/memorydash/push-guard" "$@" || exit 1
   [ ! -x "$own" ] || given | "$own" "$@"
 else
   [ ! -x "$own" ] || exec "$own" "$@"

@@ -1,4 +1,4 @@
 #!/bin/sh
 # Written by memorydash. You may put a hook of your own in its place: both will then run.
 guard=$(git rev-parse --git-common-dir)/memorydash/push-guard
-[ ! -f "$guard" ] || sh "$guard" || exit 1
+[ ! -f "$guard" ] || sh "$guard" "$@" || exit 1
