@@ -52,10 +52,15 @@ def examination(tag: str) -> Callable[[Callable[[], Findings]], None]:
                     for finding in function():
                         findings.append(finding)
             except Refusal as refusal:
-                findings.append(Error(str(refusal), _("Mend that, then check again.")))
+                findings.append(_to_mend(refusal))
             return findings
 
     return register
+
+
+def _to_mend(problem: Refusal | str, record: models.Workspace | None = None, id: str | None = None) -> Error:
+    """For a problem whose own words give the remedy."""
+    return Error(str(problem), _("Mend that, then check again."), record, id)
 
 
 @examination("machine")
@@ -105,7 +110,7 @@ def _harness() -> Findings:
         try:
             yield from _connection(home)
         except Refusal as refusal:
-            yield Error(str(refusal), _("Mend that, then check again."))
+            yield _to_mend(refusal)
 
 
 def _connection(home: Home) -> Findings:
@@ -128,7 +133,7 @@ def _hubs() -> Findings:
             remedy = _("If it was moved, say where to on the home page, or just work there. If not, remove it.")
             yield Warning(str(refusal), remedy, record, id="locate")
         except Refusal as refusal:
-            yield Error(str(refusal), _("Mend that, then check again."), record)
+            yield _to_mend(refusal, record)
 
 
 def _workspace(record: models.Workspace) -> Findings:
@@ -141,7 +146,7 @@ def _workspace(record: models.Workspace) -> Findings:
             remedy = _("Put it back if you have a copy. Otherwise Repair makes a new, empty one.")
         yield Error(trouble.message, remedy, record, id="repair")
     elif workspace.hub_problem:
-        yield Error(workspace.hub_problem, _("Mend that, then check again."), record, id="settings")
+        yield _to_mend(workspace.hub_problem, record, id="settings")
     elif workspace.hub:
         yield from _readable_hub(workspace, record)
     else:
@@ -152,8 +157,8 @@ def _workspace(record: models.Workspace) -> Findings:
 
 
 def _readable_hub(workspace: Workspace, record: models.Workspace) -> Findings:
-    catalog, again = workspace.catalog(), _("Mend that, then check again.")
-    problems = [Error(notice, again, record) for notice in catalog.notices]
+    catalog = workspace.catalog()
+    problems = [_to_mend(notice, record) for notice in catalog.notices]
     if not catalog.current:
         problems.append(Error(catalog.why_no(None), _("Open the workspace's page to mend it."), record, id="page"))
     if stuck := record.sessions.filter(state=models.SaveState.PENDING).exclude(detail="").first():

@@ -1,11 +1,15 @@
 """Sync together with moves, renames, forgetting, other encodings and git's own settings."""
 
 import subprocess
+from contextlib import chdir
 
 import pytest
+from django.core.management import CommandError
 
+from memorydash.models import Workspace
 from memorydash.saving.transferring import transfer_session
 from memorydash.workspaces.workspace import find_workspace
+from tests.support.broken_hubs import remove_objects
 from tests.support.project import BIN, pairs, run
 from tests.support.records import command
 from tests.support.team import bare_remote, first_member, new_member, published, second_member, settle  # noqa: F401
@@ -99,3 +103,17 @@ def test_mh_sync_does_not_publish_what_a_teammate_has_forgotten(ann, bob, remote
     assert b"memorydash sync" in subprocess.run([BIN / "mh", "sync"], cwd=bob.path, capture_output=True).stderr
     bob.sync().talk("b", 7).mh("sync")
     assert ("q66" in published(remote), "q7" in published(remote)) == (False, True)
+
+
+def test_a_sync_of_a_damaged_hub_names_the_repair(ann, bob):
+    remove_objects(bob)
+    ann.talk("a", 4).sync()
+    with pytest.raises(CommandError, match="doctor --repair"), chdir(bob.path):
+        command("sync")
+
+
+def test_a_hub_that_was_joined_in_a_terminal_is_on_the_list_of_workspaces(ann, remote, tmp_path):
+    (folder := tmp_path / "newcomer").mkdir()
+    with chdir(folder):
+        command("join", remote)
+    assert Workspace.objects.filter(path=folder).exists()

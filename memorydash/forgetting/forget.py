@@ -17,7 +17,7 @@ from memorydash.forgetting.notes import in_notes, keep_dismissed, write_notes
 from memorydash.forgetting.redaction import Redactor, to_forget
 from memorydash.hub import purging
 from memorydash.hub.forgotten import read_marks
-from memorydash.hub.git import Git
+from memorydash.hub.git import WHOLE_HISTORY_TIMEOUT, Git
 from memorydash.hub.writer import Change, Writer
 from memorydash.notes.writing import notes_lock
 from memorydash.search.index import erase_index
@@ -26,7 +26,6 @@ from memorydash.workspaces.workspace import Actor, Workspace
 
 SHORTEST_USUAL, LONGEST = 3, 2000  # characters
 FEWEST_FOR_MOST = 3  # sessions; in a new hub, any text is in most of them
-GIT_TIMEOUT = 600  # seconds, since all of a hub is packed anew
 
 
 @dataclass(frozen=True)
@@ -101,7 +100,7 @@ def forget(workspace: Workspace, actor: Actor, text: str) -> None:
 
 def _forget_in_hub(workspace: Workspace, writer: Writer, redactor: Redactor) -> None:
     hub, [mark] = writer.hub, redactor.forgotten.marks
-    git = Git(hub, max(writer.git.timeout, GIT_TIMEOUT))
+    git = Git(hub, max(writer.git.timeout, WHOLE_HISTORY_TIMEOUT))
     if "remote.origin.url" in git.config and (earlier := read_marks(hub)):
         # A Sync may have fetched earlier texts again, and the next one must come to the same commits as we do.
         redactor = Redactor(Forgotten.of([*earlier, mark]))

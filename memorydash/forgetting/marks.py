@@ -17,7 +17,7 @@ def forgotten_in(workspace: Workspace) -> Forgotten:
 
 
 def own_marks(workspace: Workspace) -> list[TextMark]:
-    """Those beside which a new one would be kept."""
+    """The marks in the place where a new one would be stored."""
     return read_marks(workspace.hub or _without_hub(workspace))
 
 

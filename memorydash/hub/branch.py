@@ -28,9 +28,8 @@ def hub_branch(git: Git) -> str:
 
 
 def record_branch(git: Git, branch: str) -> None:
-    if branch != _recorded_branch(git):
-        git.run("config", "--local", "--replace-all", SETTING, branch)
-        del git.config
+    if branch != git.setting(SETTING):
+        git.configure(SETTING, branch)
 
 
 def rename_branch(git: Git, name: str) -> None:
@@ -75,7 +74,7 @@ def require_settled(git: Git) -> str:
 
 
 def _own_branch(git: Git, current: str) -> str:
-    recorded = _recorded_branch(git)
+    recorded = git.setting(SETTING)
     if recorded and recorded == current:
         return recorded
     branches = git.text("for-each-ref", "--format=%(refname:lstrip=2)", "refs/heads").splitlines()
@@ -85,10 +84,6 @@ def _own_branch(git: Git, current: str) -> str:
         return current
     usual = [name for name in USUAL_BRANCHES if name in branches]
     return next(filter(None, [*usual, current, *branches, USUAL_BRANCHES[0]]))
-
-
-def _recorded_branch(git: Git) -> str:
-    return git.config.get(SETTING, ("", ""))[1]
 
 
 def _current_branch(git: Git) -> str:

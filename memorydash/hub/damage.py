@@ -11,9 +11,8 @@ from pathlib import Path
 from memorydash.caching import Cache
 from memorydash.files import stamp
 from memorydash.hub.discovery import git_folder
-from memorydash.hub.git import Git, GitError
+from memorydash.hub.git import WHOLE_HISTORY_TIMEOUT, Git, GitError
 
-GIT_TIMEOUT = 600  # seconds, since all of a hub's history is read
 ATTEMPTS = 3
 LOOSE_OBJECT = re.compile(r".*/objects/([0-9a-f]{2})/([0-9a-f]{38}|[0-9a-f]{62})")
 # fsck also objects to the form of what it can read, such as an author without an address.
@@ -58,7 +57,7 @@ def _verdict(hub: Path) -> Verdict:
     objects, others = _listing(hub)
 
     def examine(old: Verdict | None) -> Verdict:
-        git = Git(hub, GIT_TIMEOUT)
+        git = Git(hub, WHOLE_HISTORY_TIMEOUT)
         try:
             tips = tuple(git.text("rev-parse", "--all").split())
             damage = _missing_files(git) or ("" if old and _only_grew(git, old, objects) else _fsck(git))

@@ -5,7 +5,7 @@ import shutil
 import signal
 import subprocess
 import time
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 from functools import cache, cached_property
 from pathlib import Path
@@ -18,13 +18,13 @@ from memorydash.hub.overrides import overrides
 # Other GIT_ variables, such as GIT_DIR, would aim git at another repository.
 INHERITED = ("GIT_AUTHOR_", "GIT_COMMITTER_", "GIT_CONFIG_", "GIT_SSH", "GIT_SSL", "GIT_ASKPASS", "GIT_EXEC")
 LOCK_PATIENCE = 1.5
+WHOLE_HISTORY_TIMEOUT = 600  # seconds, for a command that reads or packs all of it
 
 
 class GitError(Refusal):
-    def __init__(self, command: str, code: int, output: str, stderr: str) -> None:
+    def __init__(self, command: str, stderr: str) -> None:
         cause = " ".join(stderr.split())[:400]
         super().__init__(_("git %(command)s failed: %(cause)s") % {"command": command, "cause": cause}, 503)
-        self.code, self.output = code, output
 
 
 @cache
@@ -49,7 +49,7 @@ class Git:
                 return output
             contended = b".lock'" in errors or b"cannot lock ref" in errors or b"could not lock" in errors
             if not contended or time.monotonic() > give_up:
-                raise GitError(args[0], code, os.fsdecode(output), errors.decode(errors="replace"))
+                raise GitError(args[0], errors.decode(errors="replace"))
             time.sleep(0.02)
 
     @cached_property
@@ -59,6 +59,13 @@ class Git:
         fields = os.fsdecode(listing).split("\0")
         entries = ((scope, *e.partition("\n")) for scope, e in zip(fields[::2], fields[1::2], strict=False))
         return {key: (scope, value) for scope, key, _newline, value in entries if value}
+
+    def setting(self, key: str) -> str:
+        return self.config.get(key, ("", ""))[1]
+
+    def configure(self, key: str, value: str) -> None:
+        self.run("config", "--local", "--replace-all", "--", key, value)
+        self.__dict__.pop("config", None)
 
     @cached_property
     def environment(self) -> dict[str, str]:
@@ -89,13 +96,25 @@ class Git:
             try:
                 output, errors = child.communicate(stdin, self.timeout)
             except subprocess.TimeoutExpired:
-                stop(child)
+                _stop(child)
                 message = _("git %(command)s took over %(seconds)s s and was stopped. Try again.")
                 raise Refusal(message % {"command": args[0], "seconds": self.timeout}, 503) from None
         return child.returncode, output, errors
 
 
-def stop(child: subprocess.Popen[bytes]) -> None:
+def wait_for(child: subprocess.Popen[bytes], should_stop: Callable[[], bool]) -> str | None:
+    """Returns what it wrote to standard error, or None if it was stopped."""
+    try:
+        while not should_stop():
+            with suppress(subprocess.TimeoutExpired):
+                return child.communicate(timeout=0.1)[1].decode(errors="replace")
+        return None
+    finally:
+        if child.returncode is None:
+            _stop(child)
+
+
+def _stop(child: subprocess.Popen[bytes]) -> None:
     """End a git with its children. On SIGTERM it removes its own locks."""
     with suppress(ProcessLookupError, PermissionError):
         os.killpg(child.pid, signal.SIGTERM)

@@ -45,8 +45,7 @@ def _go_before_own_hooks(git: Git, private: Path) -> None:
             _keep(hooks / name, _script("forward"))
     _keep(private / "hooks.config", f"[core]\nhooksPath = {json.dumps(str(hooks), ensure_ascii=False)}\n".encode())
     if (key := f"includeif.gitdir:{re.sub(r'[][*?\\]', r'\\\g<0>', data)}.path") not in git.config:
-        git.run("config", "--local", key, "memorydash/hooks.config")
-        del git.config
+        git.configure(key, "memorydash/hooks.config")
 
 
 def _keep(path: Path, data: bytes) -> None:

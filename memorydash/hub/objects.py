@@ -27,7 +27,7 @@ class Objects:
         self._requests.flush()
         header = self._answers.readline().decode().split()
         if len(header) != 3 or len(data := self._answers.read(int(header[2]) + 1)) <= int(header[2]):
-            raise GitError("cat-file", 1, "", f"{name} cannot be read. Check the hub with git fsck.")
+            raise GitError("cat-file", f"{name} cannot be read. Check the hub with git fsck.")
         return header[1], data[:-1]
 
     def add(self, kind: str, data: bytes) -> str:

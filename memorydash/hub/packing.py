@@ -1,13 +1,12 @@
 """Packs the hubs' git objects in the background. Until then, each save keeps a whole copy of its session."""
 
 import logging
-import subprocess
 import threading
 import time
 from pathlib import Path
 
 from memorydash.errors import Refusal
-from memorydash.hub.git import Git, GitError, stop
+from memorydash.hub.git import Git, GitError, wait_for
 from memorydash.hub.leftovers import clear_partial_objects
 
 MOST_LOOSE_KIB = 3072
@@ -45,14 +44,8 @@ def _pack_if_needed(git: Git, ending: threading.Event) -> None:
         return
     try:
         with git.start(*REPACK, "--window-memory=64m") as child:
-            while not ending.is_set():
-                try:
-                    errors = child.communicate(timeout=PAUSE)[1]
-                except subprocess.TimeoutExpired:
-                    continue
-                if child.returncode:
-                    raise GitError("repack", child.returncode, "", errors.decode(errors="replace"))
-                return
-            stop(child)
+            errors = wait_for(child, ending.is_set)
+        if errors is not None and child.returncode:
+            raise GitError("repack", errors)
     finally:
         clear_partial_objects(git.hub)

@@ -11,7 +11,7 @@ from django.utils.translation import gettext as _
 from memorydash.errors import Refusal
 from memorydash.hub.branch import SETTING, USUAL_BRANCHES
 from memorydash.hub.git import GitError, nul_separated
-from memorydash.hub.remote import TRACKING
+from memorydash.hub.remote import TRACKING, address_of
 from memorydash.hub.salvage import NewGit, former_tips, head_in
 from memorydash.hub.sync import MAYBE_PUBLISHED, PUBLISHED
 
@@ -27,7 +27,7 @@ def head_of(git: NewGit, old: Path, refs: dict[str, str]) -> str:
     """Where HEAD is lost, or detached at a commit that is, the hub's own branch."""
     if (head := head_in(git.hub, old)).startswith("refs/") or git.is_whole(head):
         return head
-    names = [f"refs/heads/{name}" for name in (git.config.get(SETTING, ("", ""))[1], *USUAL_BRANCHES) if name]
+    names = [f"refs/heads/{name}" for name in (git.setting(SETTING), *USUAL_BRANCHES) if name]
     return next((ref for ref in (*names, *refs) if ref in refs and ref.startswith("refs/heads/")), names[0])
 
 
@@ -63,7 +63,7 @@ def rebuild(git: NewGit, old: Path, refs: dict[str, str], head: str) -> bool:
 
 def _published(git: NewGit, refs: dict[str, str], head: str) -> list[str]:
     """The remote's commits, newest first. A Sync that knew none of them would bring back what was deleted here."""
-    if "remote.origin.url" not in git.config:
+    if not address_of(git):
         return []
     known = [refs.get(_tracking(head)), *([refs[PUBLISHED]] if PUBLISHED in refs else [])]
     fetched = "" if all(map(git.is_whole, known)) else _fetch(git, head.removeprefix("refs/heads/"))

@@ -1,7 +1,6 @@
 """Talks to the hub's remote, and says in plain words why that failed."""
 
 import shlex
-import subprocess
 import time
 from collections.abc import Callable
 
@@ -9,7 +8,7 @@ from django.utils.translation import gettext as _
 
 from memorydash.errors import Refusal
 from memorydash.hub.address import repository_at, shown_address, without_password
-from memorydash.hub.git import Git, stop
+from memorydash.hub.git import Git, wait_for
 
 PATIENCE = 900  # seconds. A credential helper may be waiting for a person, who can also stop the wait.
 TRACKING = "refs/remotes/origin"
@@ -26,15 +25,14 @@ class MovedOn(Refusal):
 
 
 def address_of(git: Git) -> str:
-    return git.config.get("remote.origin.url", ("", ""))[1]
+    return git.setting("remote.origin.url")
 
 
 def set_address(git: Git, address: str) -> None:
     if address_of(git) != address and "remote.origin.pushurl" in git.config:
         git.run("config", "--local", "--unset-all", "remote.origin.pushurl")
-    for key, value in {"remote.origin.fetch": EVERY_BRANCH, "remote.origin.url": address}.items():
-        git.run("config", "--local", "--replace-all", "--", key, value)
-    del git.config
+    git.configure("remote.origin.fetch", EVERY_BRANCH)
+    git.configure("remote.origin.url", address)
 
 
 def require_one_repository(git: Git) -> None:
@@ -64,21 +62,13 @@ def push(git: Git, should_stop: Callable[[], bool], commit: str, branch: str, on
 def _call(git: Git, should_stop: Callable[[], bool], *args: str) -> None:
     give_up = time.monotonic() + PATIENCE
     with git.start(*args) as child:
-        try:
-            while not should_stop():
-                try:
-                    errors = child.communicate(timeout=0.1)[1].decode(errors="replace")
-                except subprocess.TimeoutExpired:
-                    if time.monotonic() > give_up:
-                        raise Refusal(_("The remote did not answer within 15 minutes. Try again."), 503) from None
-                    continue
-                if child.returncode:
-                    raise _explained(errors, address_of(git))
-                return
+        errors = wait_for(child, lambda: should_stop() or time.monotonic() > give_up)
+    if errors is None:
+        if should_stop():
             raise Refusal(_("Stopped before the remote answered."), 409)
-        finally:
-            if child.returncode is None:
-                stop(child)
+        raise Refusal(_("The remote did not answer within 15 minutes. Try again."), 503)
+    if child.returncode:
+        raise _explained(errors, address_of(git))
 
 
 def _explained(errors: str, address: str) -> Refusal:

@@ -10,9 +10,10 @@ from memorydash.errors import Refusal
 from memorydash.hub.address import repository_at, shown_address
 from memorydash.hub.branch import USUAL_BRANCHES, hub_branch
 from memorydash.hub.catalog import CHECKPOINT_FOLDER
+from memorydash.hub.commits import is_ancestor
 from memorydash.hub.git import Git, GitError
 from memorydash.hub.remote import TRACKING, address_of
-from memorydash.hub.sync import forget_remote, is_ancestor
+from memorydash.hub.sync import forget_remote
 
 # What a host offers to put in a new repository.
 STARTER_FILE = re.compile(r"(readme|licen[cs]e|copying|unlicense)([._-].*)?|\.git(ignore|attributes)", re.IGNORECASE)

@@ -6,17 +6,17 @@ import shutil
 from datetime import datetime
 from pathlib import Path
 
-import filelock
 from django.utils.translation import gettext as _
 
 from memorydash.errors import Refusal
 from memorydash.files import flush
 from memorydash.hub.discovery import git_folder
 from memorydash.hub.journal import journal_file, read_journal
-from memorydash.hub.lock import hub_lock, private_folder
+from memorydash.hub.lock import private_folder
 from memorydash.hub.rebuilding import head_of, rebuild
 from memorydash.hub.salvage import refs_in, salvaged
 from memorydash.hub.swap import Swap
+from memorydash.hub.writer import locked
 
 # Git refuses a folder without HEAD, which therefore leaves first and arrives last.
 REBUILT = ("HEAD", "objects", "refs", "logs", "index", "config")
@@ -29,11 +29,8 @@ def repair(hub: Path, timeout: float) -> bool:
     if (hub / ".git").is_file() and not (data / "objects").is_dir():
         raise Refusal(_("%s names no repository of the hub's own. Remove it, then repair again.") % (hub / ".git"), 409)
     data.mkdir(exist_ok=True)
-    try:
-        with hub_lock(hub, timeout):
-            return _repair(hub, data)
-    except filelock.Timeout:
-        raise Refusal(_("Another save is still writing to this hub. Try again."), 503) from None
+    with locked(hub, timeout):
+        return _repair(hub, data)
 
 
 def damaged_copies(hub: Path) -> list[Path]:
@@ -45,7 +42,7 @@ def _repair(hub: Path, data: Path) -> bool:
     building, ready = private_folder(hub) / "rebuilding", private_folder(hub) / "rebuilt"
     if (ready / "HEAD").exists() and not (data / "HEAD").exists():
         _exchange(hub, data, ready)
-        return False  # it is no longer known, and this is the safe answer
+        return False  # whether the killed repair kept the history is unknown, and marking deletions is harmless
     for folder in (building, ready):
         shutil.rmtree(folder, ignore_errors=True)
     try:

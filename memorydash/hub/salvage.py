@@ -8,8 +8,8 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any, override
 
-from memorydash.hub.damage import GIT_TIMEOUT, is_whole_object
-from memorydash.hub.git import Git, GitError
+from memorydash.hub.damage import is_whole_object
+from memorydash.hub.git import WHOLE_HISTORY_TIMEOUT, Git, GitError
 
 OBJECT_NAME = r"[0-9a-f]{40}(?:[0-9a-f]{24})?"
 PACKED_REF = re.compile(rf"^({OBJECT_NAME}) (refs/\S+)$", re.MULTILINE)
@@ -21,7 +21,7 @@ class NewGit(Git):
     """Works on the hub's files, with its data in another folder than `.git`."""
 
     def __init__(self, hub: Path, folder: Path) -> None:
-        super().__init__(hub, GIT_TIMEOUT)
+        super().__init__(hub, WHOLE_HISTORY_TIMEOUT)
         self.folder = folder
 
     @override
@@ -59,7 +59,7 @@ def refs_in(hub: Path, old: Path) -> dict[str, str]:
     """Read from the files, since git gives up at the first that is damaged."""
     if (old / "reftable").is_dir():
         with suppress(GitError):
-            listing = Git(hub, GIT_TIMEOUT).text("for-each-ref", "--format=%(objectname) %(refname)")
+            listing = Git(hub, WHOLE_HISTORY_TIMEOUT).text("for-each-ref", "--format=%(objectname) %(refname)")
             return {ref: name for name, ref in PACKED_REF.findall(listing)}
     refs = {ref: name for name, ref in PACKED_REF.findall(_text_of(old / "packed-refs"))}
     for path in old.glob("refs/**/*"):
@@ -74,7 +74,7 @@ def head_in(hub: Path, old: Path) -> str:
     """The ref that HEAD names, or its commit if it is detached. Empty if that is lost."""
     if (old / "reftable").is_dir():
         with suppress(GitError):
-            return Git(hub, GIT_TIMEOUT).text("symbolic-ref", "HEAD")
+            return Git(hub, WHOLE_HISTORY_TIMEOUT).text("symbolic-ref", "HEAD")
         return ""
     found = re.fullmatch(rf"ref: (refs/heads/[^\s\0]+)|({OBJECT_NAME})", _text_of(old / "HEAD").strip())
     return found[1] or found[2] if found else ""

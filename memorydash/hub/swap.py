@@ -28,7 +28,7 @@ class ChangedMeanwhile(Refusal):
         return cls(_("%s changed while it was being saved. Try again.") % os.path.basename(name), 503)
 
 
-def digest(data: bytes | None) -> str | None:
+def fingerprint_of(data: bytes | None) -> str | None:
     return None if data is None else hashlib.sha256(data).hexdigest()
 
 
@@ -37,7 +37,7 @@ def fingerprint(path: Path) -> str | None:
     if path.is_symlink():
         return f"link to {os.readlink(path)}"
     try:
-        return digest(path.read_bytes())
+        return fingerprint_of(path.read_bytes())
     except (FileNotFoundError, NotADirectoryError):
         return None
     except IsADirectoryError:

@@ -1,13 +1,13 @@
-"""How the hub stands to its remote, as last fetched."""
+"""What the hub's remote has, as last fetched, and what it has ever had."""
 
 import hashlib
 import os
-from contextlib import suppress
 from dataclasses import dataclass
 
 from memorydash.hub.address import repository_at, shown_address
 from memorydash.hub.branch import hub_branch
-from memorydash.hub.git import Git, GitError
+from memorydash.hub.commits import commit_at, common_commit, fork_point
+from memorydash.hub.git import Git
 from memorydash.hub.remote import TRACKING, address_of
 from memorydash.hub.unsaved import unsaved_files
 
@@ -55,14 +55,13 @@ def is_published(git: Git, path: str) -> bool:
 def note_published(git: Git) -> None:
     """Call before a fetch or a change of address. What an earlier remote had says nothing about a new one."""
     digest = hashlib.sha256(os.fsencode(repository_at(address_of(git)))).hexdigest()[:8]
-    if (known := git.config.get(PUBLISHED_TO, ("", ""))[1]) != digest:
+    if (known := git.setting(PUBLISHED_TO)) != digest:
         if known:
             forget_remote(git)
-        git.run("config", "--local", "--replace-all", PUBLISHED_TO, digest)
-        del git.config
+        git.configure(PUBLISHED_TO, digest)
     tracking, before = f"{TRACKING}/{hub_branch(git)}", commit_at(git, PUBLISHED)
-    # The fork point is from git's reflog, for a rewind that the person's own git has fetched.
-    tips = [before, commit_at(git, tracking), _answer(git, "merge-base", "--fork-point", tracking, "HEAD")]
+    # The fork point is for a rewind that the person's own git has fetched.
+    tips = [before, commit_at(git, tracking), fork_point(git, tracking)]
     if (newest := common_commit(git, "HEAD", *tips)) and newest != before:
         git.run("update-ref", PUBLISHED, newest)
 
@@ -79,23 +78,3 @@ def forget_remote(git: Git) -> None:
 
 def remote_tip(git: Git, branch: str) -> str | None:
     return commit_at(git, f"{TRACKING}/{branch}")
-
-
-def commit_at(git: Git, ref: str) -> str | None:
-    return _answer(git, "rev-parse", "--verify", "--quiet", ref)
-
-
-def common_commit(git: Git, commit: str, *others: str | None) -> str | None:
-    """The newest in the past of the first that any of the others has too."""
-    return _answer(git, "merge-base", commit, *filter(None, others)) if any(others) else None
-
-
-def is_ancestor(git: Git, commit: str, of: str) -> bool:
-    return _answer(git, "merge-base", "--is-ancestor", commit, of) is not None
-
-
-def _answer(git: Git, *args: str) -> str | None:
-    """For the questions to which git says no by failing."""
-    with suppress(GitError):
-        return git.text(*args)
-    return None

@@ -19,9 +19,9 @@ from memorydash.hub.journal import BranchMove, Journal, Step, journal_file, read
 from memorydash.hub.leftovers import clear_locks, clear_partial_objects
 from memorydash.hub.lock import hub_lock, private_folder
 from memorydash.hub.packing import note_written
-from memorydash.hub.swap import ChangedMeanwhile, Swap, digest, fingerprint, require_hub_path
+from memorydash.hub.swap import ChangedMeanwhile, Swap, fingerprint, fingerprint_of, require_hub_path
 
-__all__ = ["Change", "ChangedMeanwhile", "Writer", "writing"]
+__all__ = ["Change", "ChangedMeanwhile", "Writer", "locked", "writing"]
 
 
 @dataclass(frozen=True)
@@ -137,11 +137,13 @@ class Writer:
                 )
                 raise Refusal(message % origin.name, 413)
             write_new(new_file, change.data, mode_of=origin)
-        before = digest(change.before)
+        before = fingerprint_of(change.before)
         if origin.is_symlink() and fingerprint(origin.resolve()) == before:
             before = fingerprint(origin)
         moved_from = self._name(change.moved_from) if change.moved_from else None
-        return Step(path=self._name(change.path), moved_from=moved_from, before=before, after=digest(change.data))
+        return Step(
+            path=self._name(change.path), moved_from=moved_from, before=before, after=fingerprint_of(change.data)
+        )
 
     def _name(self, path: Path) -> str:
         return str(path.relative_to(self.hub))
@@ -187,15 +189,21 @@ class Writer:
 
 
 @contextmanager
-def writing(hub: Path, timeout: float) -> Iterator[Writer]:
-    """Hold the hub's lock, from the first read that a change rests on until its commit."""
+def locked(hub: Path, timeout: float) -> Iterator[None]:
     try:
         with hub_lock(hub, timeout):
-            writer = Writer(Git(hub, timeout))
-            branch = require_settled(writer.git)
-            writer.recover()
-            record_branch(writer.git, branch)
-            keep_guard(writer.git)
-            yield writer
+            yield
     except filelock.Timeout:
         raise Refusal(_("Another save is still writing to this hub. Try again."), 503) from None
+
+
+@contextmanager
+def writing(hub: Path, timeout: float) -> Iterator[Writer]:
+    """Hold the hub's lock, from the first read that a change rests on until its commit."""
+    with locked(hub, timeout):
+        writer = Writer(Git(hub, timeout))
+        branch = require_settled(writer.git)
+        writer.recover()
+        record_branch(writer.git, branch)
+        keep_guard(writer.git)
+        yield writer

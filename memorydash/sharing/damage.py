@@ -1,4 +1,4 @@
-"""Missing is not deleted. To every other clone a Sync is a person's word, so it must not pass on an accident."""
+"""Restores damaged sessions before a Sync. Other clones would take the missing text for a person's deletion."""
 
 from pathlib import Path
 

@@ -6,12 +6,13 @@ from typing import NamedTuple
 from django.utils.translation import gettext as _
 
 from memorydash.forgetting.merging import without_forgotten
+from memorydash.hub.commits import commit_at, common_commit, is_ancestor
 from memorydash.hub.forgotten import TextMark
 from memorydash.hub.git import Git
 from memorydash.hub.history import History
 from memorydash.hub.layout import place_of
 from memorydash.hub.objects import objects_of
-from memorydash.hub.sync import MAYBE_PUBLISHED, PUBLISHED, commit_at, common_commit, is_ancestor
+from memorydash.hub.sync import MAYBE_PUBLISHED, PUBLISHED
 from memorydash.hub.trees import Tree, commit_tree, read_tree
 from memorydash.hub.writer import Writer
 from memorydash.sharing.choices import Choices, Conflict, Keep

@@ -13,7 +13,7 @@ SLOW = 5  # seconds
 @dataclass
 class Progress:
     on_stage: Callable[[str], None] = lambda _stage: None
-    is_ending: Callable[[], bool] = lambda: False  # the program
+    is_ending: Callable[[], bool] = lambda: False  # whether the server is stopping
     stopped: threading.Event = field(default_factory=threading.Event)
     stage: str = ""
     notices: list[str] = field(default_factory=list)  # to tell at the end

@@ -13,13 +13,14 @@ from memorydash.hub import remote
 from memorydash.hub.branch import rename_branch
 from memorydash.hub.catalog import Checkpoint, read_catalog
 from memorydash.hub.checkout import check_out
+from memorydash.hub.commits import commit_at, is_ancestor
 from memorydash.hub.forgotten import TextMark
 from memorydash.hub.git import Git
 from memorydash.hub.history import BEFORE_SYNCS, History
 from memorydash.hub.journal import BranchMove
 from memorydash.hub.remote_branches import hub_branches
 from memorydash.hub.structure import set_current
-from memorydash.hub.sync import PUBLISHED, commit_at, is_ancestor, note_published, note_synced, remote_tip
+from memorydash.hub.sync import PUBLISHED, note_published, note_synced, remote_tip
 from memorydash.hub.sync_lock import syncing
 from memorydash.hub.twins import follow_stamps, unite_twins
 from memorydash.hub.unsaved import commit_unsaved
