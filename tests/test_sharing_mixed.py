@@ -117,3 +117,9 @@ def test_a_hub_that_was_joined_in_a_terminal_is_on_the_list_of_workspaces(ann, r
     with chdir(folder):
         command("join", remote)
     assert Workspace.objects.filter(path=folder).exists()
+
+
+def test_the_news_of_a_deleted_session_stays_on_the_page(ann, bob):
+    bob.mh("rm", bob.ref("a"))
+    bob.sync()
+    assert '<p class="notice">Sessions of yours were deleted' in ann.try_sync()

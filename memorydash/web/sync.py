@@ -46,7 +46,7 @@ def run(tab: Tab) -> HttpResponse:
         return _view(tab, error=str(found), conflicts=[(one, choices.made.get(one.id)) for one in found.conflicts])
     except Refusal as refusal:
         return _view(tab, error=str(refusal))
-    return done(message, _view(tab))
+    return done(message, _view(tab, notices=dict.fromkeys(progress.notices)))
 
 
 @tab_view("POST")
