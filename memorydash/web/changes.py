@@ -9,6 +9,7 @@ from memorydash.files import stamp
 from memorydash.giving.muting import muted_in
 from memorydash.giving.trying import inputs_beside_the_hub
 from memorydash.hub.discovery import git_folder
+from memorydash.web.damage import was_damaged
 from memorydash.workspaces.session import Session
 from memorydash.workspaces.workspace import Workspace
 
@@ -18,7 +19,7 @@ REDRAW_EVERY = 60  # seconds, for "Saved 2 minutes ago"
 def versions_of(workspace: Workspace, session: Session | None) -> dict[str, str]:
     record = models.Session.objects.filter(pk=session and session.id).annotate(last=Max("receipts"))
     receipt, *saving = record.values_list("last", "active", "state", "refused").first() or (None,)
-    watched = (*_files(workspace, session), receipt, *saving)
+    watched = (*_files(workspace, session), was_damaged(workspace), receipt, *saving)
     values = {"hub": _controls(workspace), "session": watched, "given": (receipt, frozenset(muted_in(workspace)))}
     values["inputs"] = inputs_beside_the_hub(workspace)
     return {name: str(hash(value)) for name, value in values.items()}

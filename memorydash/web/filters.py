@@ -15,9 +15,11 @@ from memorydash.harnesses.registry import HARNESSES
 from memorydash.hub.naming import harness_of, key_of
 from memorydash.notes.outdated import Outdated, outdated_in, replacements_in
 from memorydash.web import matches, prose
+from memorydash.wordings import in_readers_language
 
 register = template.Library()
 register.filter(translated)
+register.filter(in_readers_language)
 register.filter(prose.markdown)
 register.filter(prose.typed)
 register.filter(prose.answer)

@@ -17,6 +17,7 @@ from memorydash.server.process import this_server
 from memorydash.sharing import actions
 from memorydash.sharing.choices import Choices, Conflicts
 from memorydash.sharing.progress import Progress
+from memorydash.web.damage import Damaged, naming_damage
 from memorydash.web.tab import Tab, done, tab_view
 from memorydash.workspaces.workspace import Actor
 
@@ -78,7 +79,11 @@ def stop(tab: Tab) -> HttpResponse:
 
 
 def _view(tab: Tab, **context: Any) -> HttpResponse:
-    return tab.view("sync", divergence=divergence(tab.workspace.git()), **context)
+    try:
+        with naming_damage(tab.workspace):
+            return tab.view("sync", divergence=divergence(tab.workspace.git()), **context)
+    except Damaged as damaged:
+        return tab.view("sync", damaged=str(damaged))
 
 
 @contextmanager
@@ -88,7 +93,7 @@ def _watched(tab: Tab) -> Iterator[Progress]:
         raise AlreadySyncing
     _failures.pop(root, None)
     try:
-        with storage_errors_as_refusals():
+        with storage_errors_as_refusals(), naming_damage(tab.workspace):
             yield new
     except Refusal as refusal:
         _failures[root] = str(refusal)

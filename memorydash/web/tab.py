@@ -18,6 +18,7 @@ from memorydash.hub.catalog import Catalog
 from memorydash.hub.naming import escape_id, unescape_id
 from memorydash.saving.status import SaveStatus, save_status
 from memorydash.web.changes import versions_of
+from memorydash.web.damage import damage_in, naming_damage, was_damaged
 from memorydash.web.middleware import Request
 from memorydash.workspaces.records import workspace_by_id
 from memorydash.workspaces.session import Session, session_by_id
@@ -56,6 +57,11 @@ class Tab:
     @cached_property
     def save_status(self) -> SaveStatus | None:
         return save_status(self.session) if self.session else None
+
+    @cached_property
+    def damage(self) -> str:
+        has_failed = self.save_status and (self.save_status.failure or self.save_status.refused)
+        return damage_in(self.workspace) if has_failed or not self.workspace.hub or was_damaged(self.workspace) else ""
 
     @cached_property
     def meter(self) -> Meter:
@@ -104,7 +110,8 @@ def tab_view[**P](
                 tab = Tab(request, address, workspace_by_id(address), None)
             if needs_hub and not tab.workspace.hub:
                 return tab.view("no_hub", current=needs_hub)
-            return view(tab, **rest)
+            with naming_damage(tab.workspace):
+                return view(tab, **rest)
 
         return find_tab
 
