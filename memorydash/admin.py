@@ -181,6 +181,7 @@ class WorkspaceAdmin(ChangesOnlyAdmin):
     form = WorkspaceForm
     list_display = ["path", "is_paused", "hub_path"]
     search_fields = ["path"]
+    actions = None  # Django has no Chinese for their menu, and each workspace's own page has Delete
     fieldsets = [
         (None, {"fields": ["path", "paused", "hub_path", "notes_folder", "agreed_hub"]}),
         (
@@ -192,9 +193,9 @@ class WorkspaceAdmin(ChangesOnlyAdmin):
         ),
     ]
 
-    @admin.display(description=_("Paused"), boolean=True)
-    def is_paused(self, record: Workspace) -> bool:
-        return pausing.is_paused(record.path)
+    @admin.display(description=_("Paused"))
+    def is_paused(self, record: Workspace) -> str:
+        return str(_("paused")) if pausing.is_paused(record.path) else ""
 
     def save_model(self, request: HttpRequest, obj: Workspace, form: Any, change: bool) -> None:
         super().save_model(request, obj, form, change)

@@ -83,7 +83,7 @@ def connect(request: HttpRequest) -> HttpResponse:
 @require_POST
 def add(request: HttpRequest) -> HttpResponse:
     workspace = add_workspace(request.POST.get("path", ""))
-    return HttpResponseClientRedirect(reverse("tab", args=[workspace.pk]))
+    return HttpResponseClientRedirect(reverse("overview", args=[workspace.pk]))
 
 
 @require_GET

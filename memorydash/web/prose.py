@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from typing import Any
+from urllib.parse import unquote
 
 from django.utils.html import escape, format_html
 from django.utils.safestring import SafeString, mark_safe
@@ -16,6 +17,7 @@ from memorydash.dialog.work import APPROVED_PLAN, ASKED, LABEL, USER_ANSWERED, s
 from memorydash.hub.normalise import normalise
 
 LONGEST_MARKDOWN = 30_000
+WEB_ADDRESS = re.compile("https?://|mailto:", re.IGNORECASE)
 # Marks that Markdown would swallow, where a coding session means them as they stand.
 LITERAL = re.compile(
     r"""
@@ -45,8 +47,10 @@ def _keep_literal(state: StateInline, silent: bool) -> bool:
 def _open_tag(renderer: Any, tokens: Sequence[Token], at: int, options: Any, env: Any) -> str:
     token = tokens[at]
     token.attrs.pop("style", None)  # a table's alignment, which the CSP would refuse
-    if token.tag == "a":
+    if token.tag == "a" and WEB_ADDRESS.match(str(token.attrs["href"])):
         token.attrs |= {"target": "_blank", "rel": "noreferrer"}
+    elif token.tag == "a":  # a file's path, which a browser would ask us for
+        token.attrs = {"title": unquote(str(token.attrs["href"]))}
     elif token.tag == "table":
         token.attrs["tabindex"] = "0"  # a wide one scrolls
     return str(renderer.renderToken(tokens, at, options, env))
