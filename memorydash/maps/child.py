@@ -100,7 +100,7 @@ class Map:
         except TimeoutError:
             cause = _("it did not answer within %s s") % timeout
         except (OSError, http.client.HTTPException):
-            cause = self._last_words()
+            cause = self._error_output()
         if not self.ready:
             program = os.environ.get("MEMORYDASH_MH_BIN", "mh")
             raise Refusal(_("The map (%(mh)s ui) could not start: %(cause)s") % {"mh": program, "cause": cause}, 503)
@@ -114,7 +114,7 @@ class Map:
         with self.process, self._errors:
             pass  # leaving reaps the process and closes the files
 
-    def _last_words(self) -> str:
+    def _error_output(self) -> str:
         with suppress(subprocess.TimeoutExpired):
             self.process.wait(1)
         words = b""

@@ -47,7 +47,7 @@ def server_error(request: HttpRequest) -> HttpResponse:
 
 
 def sign_in_advice(request: HttpRequest) -> dict[str, object]:
-    """For templates, which call it only where they show it."""
+    """A context processor. It gives a function, so that only a page which shows the command works it out."""
     return {"sign_in_command": _sign_in_command}
 
 

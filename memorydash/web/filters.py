@@ -27,14 +27,9 @@ register.filter(matches.marked)
 register.filter(matches.address_of)
 
 
-def whole_number(text: str) -> int:
-    """Of an address. 0 for anything else."""
-    return int(text[:9]) if text.isdecimal() else 0
-
-
 @register.filter
 def own_part_first(checkpoint: str) -> str:
-    """For a place that may cut a name's end, which is where nested checkpoints differ."""
+    """A narrow menu cuts off the end of a name, which is where nested checkpoints differ."""
     parent, _dot, own = checkpoint.rpartition(".")
     return _("%(name)s (in %(parent)s)") % {"name": own, "parent": parent} if parent else own
 

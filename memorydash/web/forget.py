@@ -33,7 +33,7 @@ def view(tab: Tab) -> HttpResponse:
 
 
 def _page(tab: Tab, **context: object) -> HttpResponse:
-    """It takes the place of the search before it in the history, since that one's address holds the text."""
+    """Replaces the search in the browser's history, since the search's address holds the text."""
     response = tab.view("forget", current="search", **context)
     return replace_url(response, reverse("forget", args=[tab.address])) if tab.request.POST else response
 

@@ -84,7 +84,7 @@ def _receipts(tab: Tab) -> QuerySet[Receipt]:
 
 
 def _exchanges(tab: Tab) -> dict[str, Row]:
-    """By a prompt's digest, the first that has it."""
+    """The session's exchanges, by the digest of their prompts. Of two with one prompt, the earlier."""
     with suppress(Refusal):
         if tab.session:
             return {row.id.partition("-")[0]: row for row in reversed(preview_save(tab.session).rows())}

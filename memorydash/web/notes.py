@@ -52,7 +52,7 @@ def suggested(tab: Tab) -> HttpResponse:
 @tab_view("POST")
 def keep(tab: Tab) -> HttpResponse:
     remembered = remember_posted(tab)
-    dismiss(tab.workspace, tab.posted("suggestion"))  # in other words, it would be suggested again
+    dismiss(tab.workspace, tab.posted("suggestion"))  # or a rule that was reworded would be suggested again
     return done(str(remembered), _redrawn(tab))
 
 

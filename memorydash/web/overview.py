@@ -57,7 +57,7 @@ def view(tab: Tab) -> HttpResponse:
 
 @tab_view("GET")
 def read_on(tab: Tab) -> HttpResponse:
-    """Until every session has been counted. Then the view is drawn again, once."""
+    """Counts more sessions. The page asks again until all are counted, and is then redrawn."""
     catalog = tab.workspace.catalog()
     tallies = tally_up(catalog.hub, _sessions(catalog))
     response = tab.render("overview.html#progress", tallies=tallies)

@@ -21,9 +21,8 @@ from memorydash.saving import editing
 from memorydash.saving.outcome import record_refusal
 from memorydash.saving.transferring import transfer_session
 from memorydash.web.checkpoints import row_of
-from memorydash.web.filters import whole_number
 from memorydash.web.matches import Match
-from memorydash.web.tab import Tab, done, tab_view
+from memorydash.web.tab import Tab, done, tab_view, whole_number
 from memorydash.workspaces.records import workspace_by_id
 
 EXCHANGES = 20
@@ -108,5 +107,5 @@ def _open(tab: Tab, saved_id: str, number: int) -> HttpResponse:
 
 
 def _go(tab: Tab, route: str, **query: str) -> HttpResponse:
-    """Asked for by the view itself, which keeps a redraw of the form from overtaking it."""
+    """With #view as the request's source, a late redraw of the form cannot replace the new page."""
     return HttpResponseLocation(reverse(route, args=[tab.address], query=query), source="#view", target="#view")

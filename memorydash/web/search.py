@@ -6,8 +6,7 @@ from django.http import HttpResponse
 from memorydash.errors import Refusal
 from memorydash.giving.searching import Query, search
 from memorydash.search.queries import Result
-from memorydash.web.filters import whole_number
-from memorydash.web.tab import Tab, tab_view
+from memorydash.web.tab import Tab, tab_view, whole_number
 from memorydash.workspaces.workspace import Actor
 
 RESULTS = 10

@@ -18,7 +18,7 @@ SHOWN = 60
 
 
 class SourceRow(NamedTuple):
-    id: int  # for the page. It holds while other sources come and go, and when a save renames the file.
+    id: int  # for its HTML elements. The same after a redraw, even if a save has renamed the file.
     source: Source
     title: str
     detail: str

@@ -118,7 +118,12 @@ def tab_view[**P](
     return decorate
 
 
+def whole_number(text: str) -> int:
+    """Reads a request's parameter. 0 if it is no number."""
+    return int(text[:9]) if text.isdecimal() else 0
+
+
 def done(message: str = "", response: HttpResponse | None = None) -> HttpResponse:
-    """Say so, and have the page look for changes at once."""
+    """Answers a change that worked. The page shows the message, and refreshes at once."""
     response = response or HttpResponse(status=204)
     return trigger_client_event(response, "done", {"message": message, "target": "body"})

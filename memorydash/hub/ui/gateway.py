@@ -53,7 +53,7 @@ class Handler(BaseHTTPRequestHandler):
     def do_GET(self) -> None:
         url = urlsplit(self.path)
         self.route, self.query = url.path, dict(parse_qsl(url.query))
-        # If mh or the browser hangs up, so do we. A traceback would bury mh's own last words.
+        # If mh or the browser hangs up, so do we. A traceback would bury mh's own error.
         with suppress(ConnectionError):
             self._send(self._answer())
 
