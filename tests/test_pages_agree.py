@@ -37,3 +37,12 @@ def test_the_list_of_workspaces_is_all_in_chinese(project, person):
 def test_a_workspace_that_is_not_paused_has_no_sign_of_an_error(project, person):
     project.start()
     assert "icon-no" not in person.get("/admin/memorydash/workspace/").text
+
+
+def test_what_a_prompt_recalls_stands_above_the_sessions_that_are_only_listed(project, person):
+    project.put("cache", ("Which cache do the thumbnails use?", "The thumbnails are cached in SQLite."))
+    project.bury()
+    project.start("s1")
+    project.search("thumbnails")
+    shown = person.post("/sessions/s1/preview/", {"prompt": "Which cache do the thumbnails use?"}, headers=HTMX).text
+    assert shown.index("Matches the prompt.") < shown.index("Listed by its title.")

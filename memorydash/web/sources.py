@@ -26,8 +26,9 @@ class SourceRow(NamedTuple):
 
 
 def source_rows(tab: Tab, sources: Iterable[Source], recalled: Sequence[RecalledPassage]) -> list[SourceRow]:
+    """Sessions that are only listed come last, or they would push what was recalled off the screen."""
     rows, repeats = [], Counter[str]()
-    for number, source in enumerate(sources):
+    for number, source in enumerate(sorted(sources, key=lambda source: source.role == "listed")):
         name = f"{source.kind} {key_of(source.label.rpartition('/')[2]) or source.label}"
         repeats[name] += 1
         title = title_of(tab, source.label) if number < SHOWN else ""
