@@ -110,6 +110,24 @@ def test_the_query_outlives_leaving_its_view(web):
     expect(tab.get_by_role("searchbox")).to_have_value("walrus")
 
 
+def test_nothing_of_the_harness_takes_clicks_from_the_tab(web):
+    go(open_tab(web), "Notes")
+    covered = """frame => {
+        const { left, width, top } = frame.getBoundingClientRect()
+        const across = Array.from({ length: width - 20 }, (_, x) => left + 10 + x)
+        return across.filter(x => document.elementFromPoint(x, top + 100) !== frame)
+    }"""
+    assert web.locator("iframe[title=Memory]").evaluate(covered) == []
+
+
+def test_the_harnesss_menu_of_commands_opens_over_the_tab(web):
+    go(open_tab(web), "Notes")
+    web.locator("[contenteditable=true]").click()
+    web.keyboard.type("/mh-")
+    web.get_by_text("mh-save").first.click()
+    expect(web.locator("[contenteditable=true]")).not_to_have_text("/mh-")
+
+
 def test_open_in_browser_is_offered_where_the_frame_is_refused(web):
     def claim_another_host(route):
         body = route.request.post_data_json

@@ -11,7 +11,8 @@ window.__ModuleLoader__.load({
       const say = (english, chinese) => language().startsWith('zh') ? chinese : english
       const label = () => say('Memory', '记忆')
       const STYLES = {
-        tab: { display: 'flex', flexDirection: 'column', flex: 1, height: '100%', minHeight: 360 },
+        // Raised above the invisible handles that set the chat's width, which would take two strips of its clicks.
+        tab: { position: 'relative', zIndex: 1, display: 'flex', flexDirection: 'column', flex: 1, height: '100%', minHeight: 360 },
         bar: { display: 'flex', justifyContent: 'space-between', gap: 12, padding: '0 16px', fontSize: 12 },
         button: { minHeight: 24, padding: 0, border: 0, background: 'none', color: 'inherit', font: 'inherit', textDecoration: 'underline', cursor: 'pointer' },
         frame: { flex: 1, width: '100%', minHeight: 0, border: 0 },
