@@ -135,6 +135,7 @@ def test_no_copy_is_left_of_a_finished_note(page, note, press):
 
 
 def test_no_copy_is_left_after_a_week(page, note):
+    go(page, "Search")  # a form that is on screen renews its draft
     assert TYPED in stored(page)
     page.clock.install()
     page.clock.fast_forward(8 * 86_400_000)
