@@ -25,6 +25,7 @@ from memorydash.saving.repairing import hub_trouble
 from memorydash.server.connections import connected_homes, current_offer, installed_homes, rivals_of
 from memorydash.server.control import a_server
 from memorydash.server.state import prepare_state
+from memorydash.wordings import in_readers_language
 from memorydash.workspaces.records import workspace_of
 from memorydash.workspaces.set_aside import damaged_databases
 from memorydash.workspaces.workspace import Workspace
@@ -162,7 +163,7 @@ def _readable_hub(workspace: Workspace, record: models.Workspace) -> Findings:
     if not catalog.current:
         problems.append(Error(catalog.why_no(None), _("Open the workspace's page to mend it."), record, id="page"))
     if stuck := record.sessions.filter(state=models.SaveState.PENDING).exclude(detail="").first():
-        message = _("A save is pending. %s") % stuck.detail
+        message = _("A save is pending. %s") % in_readers_language(stuck.detail)
         problems.append(Error(message, _("It is tried again at the next turn."), record, id="retry"))
     yield from problems
     if not problems:

@@ -4,12 +4,12 @@ They are made and stored in English, since a model or a harness may get them too
 and a wording stays in this list for as long as an old receipt may hold it.
 """
 
-import re
 from functools import cache
 
 from django.utils.translation import gettext, gettext_noop
 
 from memorydash.giving.frame import names_a_note
+from memorydash.wordings import Patterns, patterns_for, reworded
 
 ABOUT_NOTES = (
     gettext_noop("Left out %(name)s (%(size)s bytes) to fit the notes budget."),
@@ -60,17 +60,10 @@ ABOUT_THE_HUB = (
     gettext_noop("%s is left out: mh reads only names that end in “.md”."),
     gettext_noop("%(name)s cannot be read: %(cause)s."),
 )
-PLACEHOLDER = re.compile(r"%(?:\((\w+)\))?s")
 
 
 def translated(text: str) -> str:
-    """Sentence by sentence. What is not recognised stays as it is."""
-    for wording, pattern in _patterns() if text else ():
-        if found := pattern.match(text):
-            named = {name: translated_label(value) for name, value in found.groupdict().items()}
-            sentence = gettext(wording) % (named or found.groups())
-            return f"{sentence} {translated(text[found.end() :])}".rstrip()
-    return text
+    return reworded(text, _patterns(), gettext, translated_label)
 
 
 def translated_label(label: str) -> str:
@@ -82,16 +75,5 @@ def translated_label(label: str) -> str:
 
 
 @cache
-def _patterns() -> list[tuple[str, re.Pattern[str]]]:
-    """One that opens with a placeholder comes last, since it would swallow the sentences before it."""
-    wordings = sorted((*ABOUT_NOTES, *ABOUT_SESSIONS, *ABOUT_RECALL, *ABOUT_THE_HUB), key=lambda one: one[0] == "%")
-    return [(wording, _pattern(wording)) for wording in wordings]
-
-
-def _pattern(wording: str) -> re.Pattern[str]:
-    opening, *rest = PLACEHOLDER.split(wording)
-    pieces = (
-        (f"(?P<{name}>.+?)" if name else "(.+?)") + re.escape(after)
-        for name, after in zip(rest[::2], rest[1::2], strict=True)
-    )
-    return re.compile(re.escape(opening) + "".join(pieces) + "(?: |$)", re.DOTALL)
+def _patterns() -> Patterns:
+    return patterns_for((*ABOUT_NOTES, *ABOUT_SESSIONS, *ABOUT_RECALL, *ABOUT_THE_HUB))

@@ -2,8 +2,6 @@
 
 from datetime import datetime
 
-from django.utils.translation import get_language
-
 from memorydash import models
 from memorydash.dialog.masking import mask_outgoing
 from memorydash.dialog.messages import Log
@@ -11,21 +9,21 @@ from memorydash.errors import Refusal
 from memorydash.hub.normalise import storable
 from memorydash.models import SaveState
 from memorydash.saving.outcome import Outcome
+from memorydash.wordings import in_english
 from memorydash.workspaces.records import if_database_allows, record_if_unknown, record_session
 from memorydash.workspaces.session import Session
 
 
 def record_pending(session: Session, failure: Refusal | None = None) -> None:
     """An earlier failure stays on record during the next attempt."""
-    is_english = (get_language() or "en").startswith("en")
-    fields = {"detail": str(failure) if is_english else "The dashboard shows why."} if failure else {}
+    fields = {"detail": in_english(str(failure))} if failure else {}
     with if_database_allows():
         record_session(session, state=SaveState.PENDING, **fields)
 
 
 def record_refusal(session: Session, refusal: Refusal | None) -> None:
     """Of a save that someone asked for, until a later one works. It may quote what they typed."""
-    cause = mask_outgoing(str(refusal), secrets=session.workspace.settings.mask_secrets) if refusal else ""
+    cause = mask_outgoing(in_english(str(refusal)), secrets=session.workspace.settings.mask_secrets) if refusal else ""
     with if_database_allows():
         models.Session.objects.filter(pk=session.id).update(refused=storable(cause))
 
