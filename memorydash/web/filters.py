@@ -1,6 +1,5 @@
 """Template filters."""
 
-import shlex
 import zlib
 from datetime import datetime
 
@@ -60,11 +59,6 @@ def number(value: int) -> str:
 def checksum(text: str) -> int:
     """For the id of a field that should keep what is typed in it until this text changes."""
     return zlib.crc32(text.encode(errors="replace"))
-
-
-@register.filter
-def shell_quote(value: object) -> str:
-    return shlex.quote(str(value))
 
 
 @register.filter
