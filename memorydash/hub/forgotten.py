@@ -9,8 +9,8 @@ from typing import Annotated
 
 from pydantic import Field
 
-from memorydash.caching import Cache
-from memorydash.files import Stamp, stamp
+from memorydash.caching import Memo
+from memorydash.files import stamp
 from memorydash.formats import Shape, Versioned
 from memorydash.hub.git import Git
 
@@ -35,7 +35,7 @@ class TextMark(Versioned):
         return f"{FOLDER}/{self.salt}.json"
 
 
-_marks: Cache[str, tuple[Stamp | None, TextMark | None]] = Cache(1000)
+_marks: Memo[str, TextMark | None] = Memo(1000)
 
 
 def read_marks(hub: Path) -> list[TextMark]:
@@ -50,5 +50,4 @@ def marks_in(git: Git, commit: str) -> list[TextMark]:
 
 
 def _read(path: str) -> TextMark | None:
-    now = stamp(path)
-    return _marks.get(path, lambda known: known[0] == now, lambda _old: (now, TextMark.read(Path(path))))[1]
+    return _marks.get(path, stamp(path), lambda: TextMark.read(Path(path)))

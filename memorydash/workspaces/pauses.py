@@ -11,7 +11,7 @@ from pathlib import Path
 from django.utils.translation import gettext as _
 
 from memorydash import models
-from memorydash.caching import Cache
+from memorydash.caching import Memo
 from memorydash.errors import Refusal
 from memorydash.files import Stamp, stamp, write_atomically
 from memorydash.formats import Shape, Versioned
@@ -39,7 +39,7 @@ class PauseFile(Versioned):
 
 type Pauses = list[tuple[str, Pause]]  # each with the folder that was paused
 
-_files: Cache[str, tuple[Stamp, PauseFile]] = Cache(64)
+_files: Memo[str, PauseFile] = Memo(64)
 
 
 def pauses_of(folders: Iterable[str]) -> Pauses:
@@ -99,10 +99,7 @@ def _in_project(folder: str) -> Iterator[Pause]:
 
 
 def _read(path: str, now: Stamp) -> PauseFile:
-    def read(_old: object) -> tuple[Stamp, PauseFile]:
-        return now, PauseFile.read(Path(path)) or PauseFile()
-
-    return _files.get(path, lambda known: known[0] == now, read)[1]
+    return _files.get(path, now, lambda: PauseFile.read(Path(path)) or PauseFile())
 
 
 def _places(folder: str) -> Iterator[str]:
