@@ -95,9 +95,7 @@ class Index:
                     if self._others_have_written(db):
                         self._view = None
                         view, gone = self._compare(db, listing, thorough)
-                indexed = {file for file in self._missing if is_stored(db, file)}
-                view.follow(gone, indexed)
-                self._missing -= indexed
+                self._follow(view, gone)
                 view.listing, view.complete, view.quoted = listing, not self._missing, set()
                 yield view
             except BaseException:
@@ -124,14 +122,19 @@ class Index:
             self._survey.forget()
             _gone, self._missing = self._survey.changes(listing)
             self._doubted = stored_signatures(db).difference(file.signature for file in self._missing)
-            self._view.follow((), indexed := {file for file in self._missing if is_stored(db, file)})
-            self._missing -= indexed
+            self._follow(self._view, set())
             return self._view, set()
         gone, come = self._survey.changes(listing, thorough=thorough)
         self._missing = self._missing - gone | come
         self._doubted.update(file.signature for file in gone)
         self._doubted.difference_update(file.signature for file in come)  # as when a checkpoint is renamed
         return self._view, gone
+
+    def _follow(self, view: View, gone: set[File]) -> None:
+        """The missing files that the index has by now join the view."""
+        indexed = {file for file in self._missing if is_stored(view.db, file)}
+        view.follow(gone, indexed)
+        self._missing -= indexed
 
     def _update_at_once(self, db: sqlite3.Connection, listing: Listing) -> None:
         """On the view's own connection, which is how the view can be kept. Not if another is writing."""
