@@ -16,7 +16,7 @@ from memorydash.hub.document import keeping_title
 from memorydash.hub.forgotten import TextMark
 from memorydash.hub.history import SWEEPING
 from memorydash.hub.naming import slug_of
-from memorydash.notes.encoding import WIDE_MARKS
+from memorydash.notes.encoding import wide_encoding
 
 LONGEST_SLUG = 60
 CONTEXT = 40  # characters on each side of an occurrence
@@ -111,8 +111,8 @@ def _readings(data: bytes) -> Iterator[tuple[str, str]]:
             text = data.decode()
             yield "utf-8", text
             return
-    marked = [name for mark, name in WIDE_MARKS.items() if data.startswith(mark)][:1]
-    for encoding in marked or (guess_encoding(data), "utf-8", "cp1252", "gb18030"):
+    marked = wide_encoding(data)
+    for encoding in (marked,) if marked else (guess_encoding(data), "utf-8", "cp1252", "gb18030"):
         with suppress(UnicodeError, LookupError):
             if (text := data.decode(encoding, "surrogateescape")).encode(encoding, "surrogateescape") == data:
                 yield encoding, text

@@ -27,6 +27,11 @@ def encode_like(original: bytes, text: str) -> bytes:
     return data
 
 
+def wide_encoding(data: bytes) -> str | None:
+    """The UTF-16 or UTF-32 that its byte order mark names, if it has one."""
+    return next((name for mark, name in WIDE_MARKS.items() if data.startswith(mark)), None)
+
+
 def _encoding_of(data: bytes) -> str:
     try:
         data.decode()

@@ -14,7 +14,7 @@ from memorydash.hub.layout import Place
 from memorydash.hub.ledger import digest
 from memorydash.hub.normalise import storable
 from memorydash.hub.structure import FIRST_FILES
-from memorydash.notes.encoding import WIDE_MARKS
+from memorydash.notes.encoding import wide_encoding
 from memorydash.sharing.choices import Choices, Conflict
 from memorydash.sharing.sessions import SessionMerge, was_edited
 from memorydash.sharing.three_way import changed_one, merge_sets, merge_text
@@ -60,14 +60,10 @@ def subject_of(place: Place, session: Document | None) -> str:
 def _merge_plain(*versions: bytes) -> bytes | None:
     """In UTF-8. An encoding that could only be guessed is not made permanent."""
     with suppress(UnicodeError):
-        texts = [data.decode(_marked_encoding(data) or "utf-8").removeprefix("\ufeff") for data in versions]
+        texts = [data.decode(wide_encoding(data) or "utf-8").removeprefix("\ufeff") for data in versions]
         if "\0" not in "".join(texts) and (text := merge_text(*(text.replace("\r\n", "\n") for text in texts))):
             return text.replace("\n", "\r\n" if changed_one(*("\r\n" in text for text in texts)) else "\n").encode()
     return None
-
-
-def _marked_encoding(data: bytes) -> str | None:
-    return next((name for mark, name in WIDE_MARKS.items() if data.startswith(mark)), None)
 
 
 def _merge_marks(path: Path, *versions: bytes | None) -> bytes:
@@ -83,6 +79,6 @@ def _merge_marks(path: Path, *versions: bytes | None) -> bytes:
 
 
 def shown(data: bytes | None) -> str | None:
-    if data and b"\0" in data and not _marked_encoding(data):
+    if data and b"\0" in data and not wide_encoding(data):
         return _("%(size)s bytes that are not text (%(digest)s)") % {"size": len(data), "digest": digest(data)}
     return None if data is None else decode(data)
