@@ -88,7 +88,7 @@ def test_a_hub_that_cannot_be_watched_is_looked_through(memory, monkeypatch):
 @pytest.mark.parametrize("seed", range(6))
 def test_a_view_that_followed_changes_answers_as_a_new_one(memory, monkeypatch, seed):
     monkeypatch.setattr(postings, "MOST_RECENT", 6)
-    monkeypatch.setattr(postings, "WORTH_KEEPING", 2)
+    monkeypatch.setattr(postings, "QUICK_TO_READ", 2)
     chance = random.Random(seed)
 
     def words():

@@ -30,6 +30,8 @@ WORD_END = re.compile("(?![a-z])")
 
 def escape(text: str) -> str:
     """No spelling of the frame's tag, whatever its letters or spacing, is left able to open or close it."""
+    if text.isascii() and "<" not in text:
+        return text
 
     def defuse(bracket: re.Match[str]) -> str:
         return "&lt;" if spelling_end(TAG, bracket.string, bracket.end(), BRACKETS) else bracket[0]

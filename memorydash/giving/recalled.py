@@ -31,13 +31,11 @@ SPEAKERS = {
 REMARKS = {Reason.CORRECTION: " (correction)", Reason.LATER_WORD: " (newer)"}
 TITLE, OPENING = 40, 120  # characters
 CUT_TO_FIT, SMALLEST_CUT = 3, 15 * QUARTERS  # only the best few are worth giving in part
-AMPLE = 3650  # tokens, beyond which more passages seldom add a fact
 MISFITS_TRIED = 6
 
 
 @dataclass(frozen=True, kw_only=True)
 class Request(Question):
-    room: int  # in tokens
     seen: Collection[str] = ()  # ids of passages that were given already, or that the person muted
     marker: Marker = field(default_factory=Marker)
 
@@ -56,8 +54,7 @@ def recall_part(request: Request) -> Part:
             recollection = recollect(request)
     except Refusal as refusal:
         return Part(notices=[f"Nothing could be recalled. {refusal}"])
-    deserved = int(max(AMPLE, request.room // 2) * recollection.confidence)
-    room = min(request.room, deserved) * QUARTERS - block(INTRODUCTION).cost
+    room = recollection.room * QUARTERS - block(INTRODUCTION).cost
     fitting = _Fitting(room, request.own.id if request.own else "", request.marker)
     fitting.take(recollection.findings)
     part = fitting.set_out(request.seen)

@@ -9,9 +9,6 @@ from memorydash.giving.outdated import Marker
 from memorydash.giving.recalled import Request, recall_part
 from memorydash.giving.searching import searchable_notes
 from memorydash.search.gate import Strictness
-from memorydash.search.recall import MOST_PASSAGES
-
-SHORT_PASSAGE, FEWEST = 33, 30  # tokens; passages. More than could fit would cost time for nothing.
 
 
 def recall(
@@ -35,7 +32,6 @@ def recall(
         catalog=catalog,
         prompt=prompt,
         room=room,
-        most=min(max(room // SHORT_PASSAGE, FEWEST), MOST_PASSAGES),
         strictness=strictness,
         scope=catalog.loaded if settings.recall_scope == "loaded" else None,
         preferred=catalog.loaded,

@@ -62,10 +62,9 @@ def named_hub(path: str, cwd: str) -> tuple[Path | None, str]:
 
 def git_folder(checkout: str | Path) -> Path:
     """Where git keeps a checkout's data: `.git`, or the folder that a `.git` file names."""
-    dot_git = Path(checkout, ".git")
-    if not dot_git.is_file():
-        return dot_git
-    return Path(checkout, os.fsdecode(dot_git.read_bytes()).removeprefix("gitdir:").strip()).resolve()
+    if not os.path.isfile(dot_git := f"{checkout}/.git"):
+        return Path(dot_git)
+    return Path(checkout, os.fsdecode(Path(dot_git).read_bytes()).removeprefix("gitdir:").strip()).resolve()
 
 
 def _upwards(folder: str) -> list[str]:

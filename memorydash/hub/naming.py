@@ -6,6 +6,7 @@ from datetime import datetime
 
 from memoryhub import checkpoint as mh
 
+MILLISECONDS = re.compile(r"^\d{5}_")
 MH_KEYS = {"dsh": r"pi-.*", "claude": r"[0-9a-f]{8}", "codex": r"cx-.*"}
 
 
@@ -29,7 +30,7 @@ def file_name(key: str, ended: float) -> str:
 
 def key_of(file: str) -> str:
     """What a file is known by through every rename. Empty for a name with no stamp."""
-    return re.sub(r"^\d{5}_", "", mh.session_key(file) or "")
+    return MILLISECONDS.sub("", mh.session_key(file) or "")
 
 
 def slug_of(name: str) -> str:

@@ -29,8 +29,9 @@ class Indexed:
 
     @cached_property
     def terms(self) -> str:
+        """Those of its words, and on a second line those for what it changed or retired."""
         text, chunks, self._chunks = self.passage.text, self._chunks, []
-        return terms_of(chunks) + edit_terms(text) + (retired_terms(text) if self.cues & CHANGE else "")
+        return f"{terms_of(chunks)}\n{edit_terms(text)}{retired_terms(text) if self.cues & CHANGE else ''}"
 
 
 @dataclass(frozen=True)
@@ -68,10 +69,6 @@ class Analysis:
         kind = Kind.NOTE if isinstance(origin, Note) else Kind.LEAD
         exchanges = [Exchange("", document.lead), *document.exchanges]
         self.parts = [Part(number, exchange, kind, mask_secrets) for number, exchange in enumerate(exchanges)]
-
-
-def index_terms(text: str) -> str:
-    return Indexed(Passage(0, Kind.AGENT, text)).terms
 
 
 def _prepare(text: str, mask_secrets: bool) -> str:

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from memorydash.search.layout import Mask, Places, spread
+from memorydash.search.layout import Mask, Places, spread, steps
 from memorydash.search.terms import EVERYDAY_TERMS, SYNONYMS, all_terms, query_terms
 from memorydash.search.view import View
 
@@ -132,9 +132,8 @@ def _runs(values: NDArray[Any]) -> tuple[Places, Places]:
     """The value and the length of each run of equal ones."""
     if not len(values):
         return values.astype(np.intp), values.astype(np.intp)
-    lengths = (lasts := run_ends(values)) + 1
-    lengths[1:] -= lengths[:-1].copy()
-    return values.take(lasts).astype(np.intp), lengths
+    lasts = run_ends(values)
+    return values.take(lasts).astype(np.intp), steps(lasts + 1)
 
 
 def run_ends(values: NDArray[Any], also: Places | None = None) -> Places:

@@ -68,24 +68,25 @@ class Chooser:
         for place in best[:GIVEN_IN_FULL]:
             places.append(place)
             said, first = view.said(place), view.span(place).start
-            if view.kind[place] == Kind.USER and set(said).isdisjoint(best[: 2 * LEADING]):
-                places += sorted(said, key=lambda at: (-self.scores[at], -at))[:FROM_ANSWER]
-            elif len(said) <= FROM_ANSWER and view.kind[first] == Kind.USER and view.weight[first] <= SHORT_QUESTION:
+            if view.kind.item(place) == Kind.USER and set(said).isdisjoint(best[: 2 * LEADING]):
+                places += sorted(said, key=lambda at: (-self.scores.item(at), -at))[:FROM_ANSWER]
+            elif len(said) <= FROM_ANSWER and view.is_short_message(first, SHORT_QUESTION):
                 places.append(first)
         return places + best[GIVEN_IN_FULL:LEADING]
 
     def _answers_to(self, best: list[int]) -> list[int]:
         """For room that is left over: where the answer to each short question begins."""
         view = self.view
-        asked = (place for place in best if view.kind[place] == Kind.USER and view.weight[place] <= SHORT_QUESTION)
+        asked = (place for place in best if view.is_short_message(place, SHORT_QUESTION))
         return [said for place in asked for said in view.said(place)[:1]]
 
     def standing_rules(self) -> Choice:
         """A prompt such as "commit this" is about nothing in particular, yet "always sign commits" bears on it."""
         terms = [term for term in self.terms if term.is_word]
         rules = self.rules[self.view.cues[self.rules] & STANDING_RULE > 0]
-        matched = sum(term.places.searchsorted(rules, "right") - term.places.searchsorted(rules) for term in terms)
-        merit = self.scores[rules] * (matched >= max(STANDING_RULE_COVERS * len(terms), 1))
+        edges = np.array([rules, rules + 1])
+        before, after = sum((term.places.searchsorted(edges) for term in terms), np.zeros_like(edges))
+        merit = self.scores[rules] * (after - before >= max(STANDING_RULE_COVERS * len(terms), 1))
         return {int(rules[at]): Reason.RULE for at in best_of(merit, STANDING_RULES)}
 
     def _rules(self) -> list[int]:

@@ -48,10 +48,12 @@ def confidence(view: View, prompt: str, terms: Sequence[Term], best: Sequence[in
 def strength(view: View, prompt: str, terms: Sequence[Term], best: Sequence[int]) -> float:
     """For the best match: how unlikely it is by chance, counted in words that occur once, plus its share of
     the prompt, less the share of the prompt that the hub has never heard of."""
+    if not best:
+        return 0
     # That a name is new says nothing, if its parts are known.
-    parts = query_terms(" ".join(PART.findall(prompt)))
+    parts = {} if all(term.uses for term in terms) else query_terms(" ".join(PART.findall(prompt)))
     terms = [term for term in terms if not term.is_loose and (term.uses or term.text in parts)]
-    if not terms or not best:
+    if not terms:
         return 0
     has = _terms_near(view, terms, best[:PLACES_WEIGHED])
     specific = np.array([term.is_specific for term in terms])
@@ -66,10 +68,10 @@ def strength(view: View, prompt: str, terms: Sequence[Term], best: Sequence[int]
     )
     weights *= np.where(known, [OVERLAP if is_wide(term.text) else 1 for term in terms], unheard)
 
-    names = names_in(prompt)
-    named = specific & [term.text in names for term in terms]
+    names = query_terms(" ".join(NAME.findall(prompt)))
+    named = specific & [term.text in names or is_identifier(term.text) for term in terms]
     # A subject comes up again and again in a session, where a chance word comes up once.
-    sessions = np.array([_sessions(view, term) for term in terms])
+    sessions = np.array([_sessions(view, term) if term.is_specific else 0 for term in terms])
     recurring = specific & ([len(term.places) for term in terms] >= RECURS * sessions)
     matched = weights @ has
     strengths = matched / rarity(1, size) + (matched - surprise * weights[~known].sum()) / weights.sum()
@@ -84,10 +86,6 @@ def strength(view: View, prompt: str, terms: Sequence[Term], best: Sequence[int]
     cue = OURS if ours else GENERAL if ASKS_IN_GENERAL.search(prompt) else 0
     # In a new hub a chance match is rare, and costs little.
     return float(strengths.max(where=about_something, initial=0)) + cue + NEW_HUB / (1 + view.size / 100)
-
-
-def names_in(text: str) -> set[str]:
-    return {*query_terms(" ".join(NAME.findall(text))), *filter(is_identifier, query_terms(text))}
 
 
 def _terms_near(view: View, terms: Sequence[Term], best: Sequence[int]) -> Mask:

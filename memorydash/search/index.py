@@ -16,6 +16,7 @@ from pathlib import Path
 from django.conf import settings
 
 from memorydash.caching import Cache
+from memorydash.files import stamp
 from memorydash.hub.catalog import Catalog
 from memorydash.search.bulk import index_many
 from memorydash.search.origins import File, Listing, NotesFile, list_origins
@@ -105,7 +106,7 @@ class Index:
                 db.rollback()
 
     def _connection(self) -> sqlite3.Connection:
-        if self._db is None or not self.path.exists() or self.path.stat().st_ino != self._inode:
+        if self._db is None or not (now := stamp(self.path)) or now[0] != self._inode:
             self.close()
             self._db, self._inode = connect(self.path), self.path.stat().st_ino
             self._db.execute("PRAGMA busy_timeout=50")  # a question never waits long for another's write

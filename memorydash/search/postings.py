@@ -6,22 +6,21 @@ the places that it adds are searched apart, in memory, until there are enough to
 
 import json
 import sqlite3
-from bisect import bisect_right
-from itertools import accumulate, chain
+from bisect import bisect_left
+from itertools import chain, islice
 from typing import NamedTuple
 
 import numpy as np
 from cachetools import LRUCache
 from numpy.typing import NDArray
 
-from memorydash.dialog.markers import places as positions
-from memorydash.search.analysis import index_terms
 from memorydash.search.layout import Kept, Places, spread
 
 MOST_RECENT = 200  # places
 # The cache is measured in places, and a term's own entry takes the room of many.
 KEPT_PER_PLACE, LEAST_KEPT, KEPT_PER_TERM = 5, 200_000, 100
-WORTH_KEEPING = 200  # places; a term with fewer is quick to read again
+QUICK_TO_READ = 200  # places
+LAST_CHARACTER = "\U0010ffff"
 
 type Rows = NDArray[np.int32]
 
@@ -47,18 +46,18 @@ class Postings:
             max(KEPT_PER_PLACE * len(rows), LEAST_KEPT), lambda places: len(places) + KEPT_PER_TERM
         )
         self._families: dict[str, frozenset[str]] = {}  # terms, by how they start
-        self._recent = _Recent(db, [], {})
+        self._recent = _Recent(db)
 
     def after_change(self, rows: Rows, kept: Kept) -> "Postings":
         first, last = self._kept = Kept(*map(min, self._kept, kept))
         self._shift = len(rows) - self._size
         if (recent := len(rows) - first - last) > 3 * MOST_RECENT:
             return Postings(self._db, rows)
-        self._recent = _Recent(self._db, rows[first : first + recent].tolist(), self._recent.terms)
-        if recent <= MOST_RECENT:
+        self._recent.follow(rows[first : first + recent].tolist())
+        if max(recent, len(self._recent)) <= MOST_RECENT:
             return self
         settled = Postings(self._db, rows)
-        for match in [match for match, places in self._known.items() if len(places) >= WORTH_KEEPING]:
+        for match in [match for match, places in self._known.items() if len(places) >= QUICK_TO_READ]:
             settled._known[match] = self.places(match).astype(np.int32)
             del self._known[match]
         return settled
@@ -76,7 +75,7 @@ class Postings:
     def is_commoner(self, match: Match, most: int) -> bool:
         """Whether it has more places than that, which is quicker to learn than where they are."""
         query = "SELECT 1 FROM terms WHERE terms MATCH ? LIMIT 1 OFFSET ?"
-        if match not in self._known and self._db.execute(query, [str(match), most]).fetchone():
+        if match not in self._known and self._db.execute(query, [str(match), max(most, QUICK_TO_READ)]).fetchone():
             return True
         return len(self.places(match)) > most
 
@@ -84,8 +83,8 @@ class Postings:
         """Quick for a small family of terms that all have this start."""
         if start not in self._families:
             query = "SELECT term FROM vocabulary WHERE term > ? AND term < ?"
-            self._families[start] = frozenset(chain(*self._db.execute(query, [start, f"{start}\U0010ffff"])))
-        return start + rest in self._families[start] or start + rest in self._recent.family(start)
+            self._families[start] = frozenset(chain(*self._db.execute(query, [start, start + LAST_CHARACTER])))
+        return start + rest in self._families[start] or self._recent.may_have(start + rest)
 
     def _read(self, match: Match) -> Places:
         query = "SELECT group_concat(rowid) FROM terms WHERE terms MATCH ? AND rowid < ?"
@@ -99,23 +98,34 @@ class Postings:
 
 
 class _Recent:
-    """The terms of a few places, as one text with a space around each."""
+    """The terms of a few places, in memory."""
 
-    def __init__(self, db: sqlite3.Connection, rows: list[int], known: dict[int, str]) -> None:
-        query = "SELECT row, text FROM json_each(?) CROSS JOIN passages ON row = value"
-        for row, text in db.execute(query, [json.dumps(list(set(rows) - known.keys()))]):
-            known[row] = f" {' '.join(dict.fromkeys(index_terms(text).split()))} "
-        self.terms = {row: known[row] for row in rows}
-        self._text = "".join(known[row] for row in rows)
-        self._ends = list(accumulate(len(known[row]) for row in rows))
-        self._families: dict[str, set[str]] = {}
+    def __init__(self, db: sqlite3.Connection) -> None:
+        self._db = db
+        self._rows: dict[str, list[int]] = {}  # by term; some may have lost their places
+        self._terms: list[str] = []  # in order
+        self._places: dict[int, list[int]] = {}  # by row
+
+    def __len__(self) -> int:
+        return len(self._places)
+
+    def follow(self, rows: list[int]) -> None:
+        query = "SELECT row, words FROM json_each(?) CROSS JOIN passages ON row = value"
+        for row, words in self._db.execute(query, [json.dumps(list(set(rows) - self._places.keys()))]):
+            for term in set(words.split()):
+                self._rows.setdefault(term, []).append(row)
+        self._terms += islice(self._rows, len(self._terms), None)
+        self._terms.sort()
+        self._places = {row: [] for row in (*self._places, *rows)}
+        for place, row in enumerate(rows):
+            self._places[row].append(place)
 
     def find(self, match: Match) -> list[int]:
-        wanted = (f" {term}" if match.as_prefix else f" {term} " for term in match.terms)
-        return sorted({bisect_right(self._ends, at) for term in wanted for at in positions(self._text, term)})
+        terms = chain(*map(self._family, match.terms)) if match.as_prefix else match.terms
+        return sorted({place for term in terms for row in self._rows.get(term, ()) for place in self._places[row]})
 
-    def family(self, start: str) -> set[str]:
-        if start not in self._families:
-            text = self._text
-            self._families[start] = {text[at + 1 : text.index(" ", at + 1)] for at in positions(text, f" {start}")}
-        return self._families[start]
+    def may_have(self, term: str) -> bool:
+        return term in self._rows
+
+    def _family(self, start: str) -> list[str]:
+        return self._terms[bisect_left(self._terms, start) : bisect_left(self._terms, start + LAST_CHARACTER)]

@@ -8,9 +8,10 @@ from typing import NamedTuple
 import numpy as np
 
 from memorydash.hub.catalog import Catalog, Checkpoint, SavedSession
+from memorydash.hub.tokens import QUARTERS
 from memorydash.search import gate
 from memorydash.search.candidates import ends, find_terms
-from memorydash.search.choosing import Choice, Chooser, Reason
+from memorydash.search.choosing import LEADING, Choice, Chooser, Reason
 from memorydash.search.gate import Strictness
 from memorydash.search.index import index_of
 from memorydash.search.later import LaterWords
@@ -22,7 +23,9 @@ from memorydash.search.scoring import Scorer
 from memorydash.search.terms import query_terms
 from memorydash.search.view import View
 
-MOST_PASSAGES = 120
+FEWEST_PASSAGES, MOST_PASSAGES, SHORT_PASSAGE = 30, 120, 33  # tokens; more than could fit would cost time for nothing
+AMPLE = 3650  # tokens, beyond which more passages seldom add a fact
+SPARE = 500  # tokens of passages beyond the room, to take the place of any that prove too long
 # Shares of the best score.
 WORTH_GIVING = {Strictness.FIRST_PROMPT: 0.2, Strictness.LATER_PROMPT: 0.45, Strictness.STRONGEST: 0.8}
 FOLLOWS_UP = 0.75
@@ -42,7 +45,7 @@ class Question:
     hidden: int = 0  # how many of its own exchanges the model no longer sees
     notes: Sequence[NotesFile] = ()
     mask_secrets: bool = True
-    most: int = MOST_PASSAGES
+    room: int  # in tokens
 
 
 class Found(NamedTuple):
@@ -64,7 +67,7 @@ class Finding(NamedTuple):
 @dataclass(frozen=True)
 class Recollection:
     findings: Sequence[Finding] = ()  # best first
-    confidence: float = 0  # the share of the room that they deserve
+    room: int = 0  # the tokens that they deserve
     complete: bool = True  # false while a part of the hub is still being indexed
 
 
@@ -88,7 +91,8 @@ def _recollect(view: View, question: Question) -> Recollection:
     if follows_up and strictness is Strictness.LATER_PROMPT:
         strictness = Strictness.STRONGEST
 
-    best = ranking.best(question.most, WORTH_GIVING[strictness])
+    most = min(max(question.room // SHORT_PASSAGE, FEWEST_PASSAGES), MOST_PASSAGES)
+    best = ranking.best(most, WORTH_GIVING[strictness])
     chooser = Chooser(ranking, prompt, terms)
     confidence = gate.confidence(view, prompt, terms, best, strictness)
     if chooser.asks_for_an_edit:
@@ -97,8 +101,22 @@ def _recollect(view: View, question: Question) -> Recollection:
         choice = chooser.choose(best, with_rules=strictness is not Strictness.STRONGEST)
     else:
         choice = {} if question.strictness is Strictness.STRONGEST else chooser.standing_rules()
-    findings = _findings(view, choice, LaterWords(ranking), hidden) if choice else []
-    return Recollection(findings, confidence or gate.LEAST_CONFIDENCE, view.complete)
+    room = min(int(max(AMPLE, question.room // 2) * (confidence or gate.LEAST_CONFIDENCE)), question.room)
+    findings = _findings(view, _within(view, choice, room + SPARE), LaterWords(ranking), hidden) if choice else []
+    return Recollection(findings, room, view.complete)
+
+
+def _within(view: View, choice: Choice, tokens: int) -> Choice:
+    """A passage that stands in several places takes room once."""
+    kept: Choice = {}
+    rows, left = set(), tokens * QUARTERS
+    for place, reason in choice.items():
+        if left < 0 and len(kept) >= LEADING:
+            break
+        kept[place], row = reason, view.row.item(place)
+        left -= 0 if row in rows else view.weight.item(place)
+        rows.add(row)
+    return kept
 
 
 def _worth(view: View, question: Question) -> Floats:

@@ -1,6 +1,7 @@
 """Terms for what a passage says was dropped or replaced, so that an older mention of it can be marked."""
 
 import re
+from itertools import chain
 
 from memorydash.search.terms import is_identifier, subject_terms
 
@@ -31,7 +32,8 @@ _NAMED = re.compile(
 
 def things_named(text: str) -> list[str]:
     """The terms of what a passage treats as a tool or a name."""
-    return list(dict.fromkeys(term for groups in _NAMED.findall(text) for term in _terms_of("".join(groups))))
+    things = dict.fromkeys(map("".join, _NAMED.findall(text)))
+    return list(dict.fromkeys(chain.from_iterable(map(_terms_of, things))))
 
 
 def retired_terms(text: str) -> str:

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from memorydash.search.candidates import Term, rarity, run_ends
 from memorydash.search.cues import EXPLANATION
 from memorydash.search.dates import nearness, periods_in
-from memorydash.search.layout import Floats, Places
+from memorydash.search.layout import Floats, Places, steps
 from memorydash.search.passages import Kind
 from memorydash.search.view import View
 
@@ -58,7 +58,7 @@ class Scorer:
 
     def _score_own(self, terms: Sequence[Term]) -> None:
         self._hits = hits = np.concatenate([term.places for term in terms])
-        weights = np.repeat(np.array([term.weight for term in terms], np.float32), [len(term.places) for term in terms])
+        weights = np.array([term.weight for term in terms], np.float32).repeat([len(term.places) for term in terms])
         weights *= (K1 + 1) / (1 + K1 * (1 - B) + np.float32(K1 * B / USUAL_WEIGHT) * self.view.weight.take(hits))
         np.add.at(self._own, hits, weights)
 
@@ -70,7 +70,7 @@ class Scorer:
 
         files = view.file.take(starts.take(exchanges))
         lasts = run_ends(files, also=term_ends - 1)
-        times = np.diff(times.cumsum().take(lasts), prepend=0)
+        times = steps(times.cumsum().take(lasts))
         files = files.take(lasts).astype(np.intp)
         sessions = SESSION_SHARE * _of_groups(
             terms, lasts.searchsorted(term_ends), files, times, view.file_starts, SESSION_B
@@ -82,7 +82,7 @@ class Scorer:
         is_near = of_exchanges > 0
         is_near[:-1] |= is_near[1:]
         is_near[1:] |= of_exchanges[:-1] > 0
-        near = np.flatnonzero(is_near[:-1])
+        near = is_near[:-1].nonzero()[0]
         firsts = starts.take(near)
         files = view.file.take(firsts).astype(np.intp)
         around = of_exchanges.take(near - 1) * (firsts > view.file_starts.take(files))
@@ -95,7 +95,7 @@ class Scorer:
 
 def best_of(scores: NDArray[Any], most: int, floor: float = 0) -> Places:
     """Positions in the array: best first, and the later of two that are equal."""
-    found = np.flatnonzero(scores > floor)
+    found = (scores > floor).nonzero()[0]
     if len(found) > most:
         kept = scores.take(found)
         found = found[kept >= np.partition(kept, -most)[-most]]
@@ -106,7 +106,7 @@ def _of_groups(
     terms: Sequence[Term], term_ends: Places, groups: Places, times: Places, starts: Places, b: float
 ) -> Floats:
     """BM25 for exchanges or sessions. `groups` lists those of each term in turn, and `times` how often each has it."""
-    total, counts = len(starts) - 1, np.diff(term_ends, prepend=0)
+    total, counts = len(starts) - 1, steps(term_ends)
     weights = [
         term.weight * (1 + rarity(count * term.thinned_by, total) / term.rarity) / 2
         for term, count in zip(terms, counts.tolist(), strict=True)
@@ -116,7 +116,7 @@ def _of_groups(
     parts += GROUP_K1 * (1 - b)
     parts += (often := times.astype(np.float32))
     np.divide(often, parts, out=parts)
-    parts *= np.repeat(np.array(weights, np.float32), counts)
+    parts *= np.array(weights, np.float32).repeat(counts)
     scores = np.zeros(total + 1, np.float32)
     np.add.at(scores, groups, parts)
     return scores

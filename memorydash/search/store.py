@@ -12,19 +12,21 @@ import numpy as np
 from memorydash.files import stamp
 from memorydash.hub.tokens import weight
 from memorydash.search import origins
-from memorydash.search.analysis import DIGEST, Analysis, Indexed, Part, index_terms
+from memorydash.search.analysis import DIGEST, Analysis, Indexed, Part
 from memorydash.search.origins import File, Listing
 from memorydash.search.passages import JOINTS
 
-FORMAT = 3  # raise it when terms, passages, cues or masking change
+FORMAT = 4  # raise it when terms, passages, cues or masking change
 SCHEMA = f"""
     PRAGMA page_size=8192; PRAGMA journal_mode=WAL;
     CREATE TABLE IF NOT EXISTS files (
         signature INTEGER PRIMARY KEY, path TEXT, title TEXT, branch TEXT, weight INTEGER, places BLOB, digests BLOB);
-    CREATE TABLE IF NOT EXISTS passages (row INTEGER PRIMARY KEY AUTOINCREMENT, id INTEGER UNIQUE, text TEXT);
+    CREATE TABLE IF NOT EXISTS passages (
+        row INTEGER PRIMARY KEY AUTOINCREMENT, id INTEGER UNIQUE, text TEXT, words TEXT);
     CREATE VIRTUAL TABLE IF NOT EXISTS terms USING fts5(
         words, content='', detail=none, columnsize=0, prefix='4 5', tokenize="ascii tokenchars '_'");
     CREATE VIRTUAL TABLE IF NOT EXISTS vocabulary USING fts5vocab(terms, row);
+    INSERT INTO terms (terms, rank) VALUES ('crisismerge', 4);  -- each save adds a segment, which each read must search
     PRAGMA user_version={FORMAT};
 """
 EACH_CONNECTION = "PRAGMA synchronous=NORMAL; PRAGMA secure_delete=FAST; PRAGMA cache_size=-500;"
@@ -125,8 +127,8 @@ class Update:
         [(last_row,)] = self.db.execute("SELECT coalesce(max(seq), 0) FROM sqlite_sequence")
         rows |= {key: row for row, key in enumerate(new, last_row + 1)}
         # One table at a time: FTS5 writes out what it has gathered whenever another is written.
-        texts = ((rows[key], key, one.passage.text) for key, one in new.items())
-        self.db.executemany("INSERT INTO passages VALUES (?, ?, ?)", texts)
+        texts = ((rows[key], key, one.passage.text, one.terms) for key, one in new.items())
+        self.db.executemany("INSERT INTO passages VALUES (?, ?, ?, ?)", texts)
         terms = ((rows[key], one.terms) for key, one in new.items())
         self.db.executemany("INSERT INTO terms (rowid, words) VALUES (?, ?)", terms)
         return rows
@@ -153,9 +155,8 @@ class Update:
             in_use = _rows([blob for (blob,) in self.db.execute("SELECT places FROM files")])
             unused.difference_update(in_use[np.isin(in_use, list(unused), kind="table")].tolist())
         for row in sorted(unused):
-            [(text,)] = self.db.execute("DELETE FROM passages WHERE row=? RETURNING text", [row])
-            # FTS5 keeps no copy of the terms, so it must be told them again.
-            self.db.execute("INSERT INTO terms (terms, rowid, words) VALUES ('delete', ?, ?)", [row, index_terms(text)])
+            [(words,)] = self.db.execute("DELETE FROM passages WHERE row=? RETURNING words", [row])
+            self.db.execute("INSERT INTO terms (terms, rowid, words) VALUES ('delete', ?, ?)", [row, words])
 
 
 def stored_signatures(db: sqlite3.Connection) -> set[int]:

@@ -6,7 +6,7 @@ import unicodedata
 from collections.abc import Iterator
 from contextlib import suppress
 from functools import lru_cache
-from itertools import chain, pairwise
+from itertools import chain, filterfalse, pairwise
 
 import Stemmer
 
@@ -73,6 +73,9 @@ def forget_words() -> None:
 
 def query_terms(text: str) -> dict[str, float]:
     """The terms that say what the text is about, each with the share of its weight that it deserves."""
+    if not has_wide(text):
+        terms = chain.from_iterable(map(_latin_terms, WORD.findall(text)))
+        return dict.fromkeys(filterfalse(STOP_TERMS.__contains__, terms), 1.0)
     shares: dict[str, float] = {}
     for word in WORD.findall(text):
         for term, share in _chinese_terms(word) if is_wide(word) else ((term, 1.0) for term in word_terms(word)):
@@ -81,10 +84,13 @@ def query_terms(text: str) -> dict[str, float]:
     return shares
 
 
-def subject_terms(text: str) -> list[str]:
-    """Those that could name what a passage is about."""
-    terms = [t for t, share in query_terms(text).items() if share == 1] if WIDE.search(text) else all_terms(text)
-    return [term for term in dict.fromkeys(terms) if term not in STOP_TERMS and term not in EVERYDAY_TERMS]
+def subject_terms(text: str, indexed: str = "") -> list[str]:
+    """Those that could name what a passage is about. `indexed` has all its terms, if they are at hand."""
+    if has_wide(text):
+        terms = [term for term, share in query_terms(text).items() if share == 1]
+    else:
+        terms = indexed.split() or all_terms(text)
+    return list(dict.fromkeys(filterfalse(NO_SUBJECTS.__contains__, terms)))
 
 
 def word_terms(word: str) -> tuple[str, ...]:
@@ -99,6 +105,10 @@ def is_identifier(term: str) -> bool:
 
 def is_wide(term: str) -> bool:
     return WIDE.match(term) is not None
+
+
+def has_wide(text: str) -> bool:
+    return not text.isascii() and WIDE.search(text) is not None
 
 
 def _chinese_terms(run: str) -> Iterator[tuple[str, float]]:
@@ -144,4 +154,5 @@ STOP_TERMS = frozenset(map(_stem, STOPWORDS))
 _GROUPS = [sorted({word_terms(word)[-1] for word in group}) for group in GROUPS]
 SYNONYMS = {term: [other for other in group if other != term] for group in _GROUPS for term in group}
 EVERYDAY_TERMS = frozenset(map(_stem, EVERYDAY))
+NO_SUBJECTS = STOP_TERMS | EVERYDAY_TERMS
 KNOWN_PAIRS = frozenset(filter(is_wide, EVERYDAY_TERMS | SYNONYMS.keys()))

@@ -9,11 +9,12 @@ import numpy as np
 
 from memorydash.hub.catalog import Checkpoint
 from memorydash.search.edits import file_terms
-from memorydash.search.layout import Layout, Mask, Places, spread
+from memorydash.search.layout import Layout, Mask, Places, spread, steps
 from memorydash.search.origins import File, Listing, Origin
 from memorydash.search.passages import JOINTS, Kind, Passage
 from memorydash.search.postings import Match, Postings
 from memorydash.search.retired import RETIRED
+from memorydash.search.terms import subject_terms
 
 KINDS = list(Kind)
 
@@ -64,8 +65,8 @@ class View(Layout):
 
     def span(self, place: int) -> slice:
         """Of the place's whole exchange."""
-        exchange = int(self.exchange[place])
-        return slice(*self.exchange_starts[exchange : exchange + 2].tolist())
+        exchange = self.exchange.item(place)
+        return slice(self.exchange_starts.item(exchange), self.exchange_starts.item(exchange + 1))
 
     def places_in(self, exchanges: Places) -> Places:
         return spread(self.exchange_starts[exchanges], self.exchange_starts[exchanges + 1])
@@ -75,13 +76,16 @@ class View(Layout):
         span = self.span(place)
         return [at for at, kind in enumerate(self.kind[span].tolist(), span.start) if kind == Kind.AGENT]
 
+    def is_short_message(self, place: int, longest: int) -> bool:
+        return self.kind.item(place) == Kind.USER and self.weight.item(place) <= longest
+
     def message_weights(self, places: Places) -> Places:
         """For each, the length of what the person wrote in its exchange."""
-        exchanges, order = np.unique(self.exchange[places], return_inverse=True)
-        inside = self.places_in(exchanges)
-        typed = inside[self.kind[inside] == Kind.USER]
-        totals = np.bincount(exchanges.searchsorted(self.exchange[typed]), self.weight[typed], len(exchanges))
-        return totals.astype(np.intp)[order]
+        starts = self.exchange_starts.take(exchanges := self.exchange.take(places))
+        counts = self.exchange_starts.take(exchanges + 1) - starts
+        inside = spread(starts, starts + counts)
+        totals = (self.weight.take(inside) * (self.kind.take(inside) == Kind.USER)).cumsum(dtype=np.intp)
+        return steps(totals.take(counts.cumsum() - 1))
 
     def places_with(self, terms: Sequence[str], *, as_prefix: bool = False) -> Places:
         """In order, the places whose passage has any of the terms."""
@@ -96,6 +100,14 @@ class View(Layout):
     def completions(self, start: str) -> list[str]:
         query = "SELECT term FROM vocabulary WHERE term > ? AND term < ? LIMIT 4"
         return [term for (term,) in self.db.execute(query, [start, f"{start}~"])]
+
+    def subjects(self, places: Sequence[int]) -> dict[int, list[str]]:
+        query = "SELECT text, words FROM json_each(?) CROSS JOIN passages ON row = value"
+        rows = self.db.execute(query, [json.dumps(self.row.take(places).tolist())]) if places else ()
+        return {
+            place: subject_terms(text, words.partition("\n")[0])
+            for place, (text, words) in zip(places, rows, strict=True)
+        }
 
     def passages(self, places: Iterable[int]) -> dict[int, Passage]:
         if not len(at := np.fromiter(places, np.intp)):

@@ -23,7 +23,7 @@ def current_branch(checkout: str | None) -> str:
     """Empty outside git and on a detached HEAD."""
     with suppress(OSError, Refusal):
         if checkout:
-            head = (git_folder(checkout) / "HEAD").read_text(errors="replace")
+            head = (git_folder(checkout) / "HEAD").read_bytes().decode(errors="replace")
             name = head.partition("ref: refs/heads/")[2].strip()
             return Git(Path(checkout), PATIENCE).text("branch", "--show-current") if name == REFTABLE else name
     return ""

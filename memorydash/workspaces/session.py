@@ -50,13 +50,13 @@ class Session:
 
     def branch(self, at: float | None = None, log: Log | None = None) -> str:
         """The project's branch where the session now works, or the one it had at that moment."""
-        folder, logged = self.cwd, ""
+        folders, logged = self.workspace.folders if os.path.isdir(self.cwd) else (), ""
         with suppress(Refusal, OSError):
             log = log or self.read_log()
             now, logged = log.cwd, log.branch
-            if now != folder and os.path.isdir(now) and find_project(now).root == self.workspace.root:
-                folder = now  # another worktree of the same project
-        checkout = checkout_of(find_project(folder).folders) if os.path.isdir(folder) else None
+            if now != self.cwd and os.path.isdir(now) and (there := find_project(now)).root == self.workspace.root:
+                folders = there.folders  # another worktree of the same project
+        checkout = checkout_of(folders)
         return current_branch(checkout) if at is None else branch_at(checkout, at) or logged
 
     @property
