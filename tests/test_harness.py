@@ -6,6 +6,7 @@ import re
 import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
 from http.server import BaseHTTPRequestHandler, HTTPServer
 from itertools import pairwise
 
@@ -86,7 +87,9 @@ def test_two_sessions_at_once_start_one_server(shop, stopped_server, model):
     eventually(lambda: len(servers()) == 1)
 
 
-def test_a_stranger_on_the_recorded_port_or_a_proxy_gets_no_token_and_no_text(shop, stopped_server, model):
+@contextmanager
+def stranger_on(port):
+    """Yields its address, and all that it hears."""
     heard = []
 
     class Stranger(BaseHTTPRequestHandler):
@@ -99,10 +102,15 @@ def test_a_stranger_on_the_recorded_port_or_a_proxy_gets_no_token_and_no_text(sh
         def log_message(self, *_):
             pass
 
-    shop.note("MEMORY.md", "Prices are kept in cents.")
-    with HTTPServer(("127.0.0.1", 0), Stranger) as stranger:
+    with HTTPServer(("127.0.0.1", port), Stranger) as stranger:
         threading.Thread(target=stranger.serve_forever, args=[0.05], daemon=True).start()
-        url = f"http://127.0.0.1:{stranger.server_port}"
+        yield f"http://127.0.0.1:{stranger.server_port}", heard
+        stranger.shutdown()
+
+
+def test_a_stranger_on_the_recorded_port_or_a_proxy_gets_no_token_and_no_text(shop, stopped_server, model):
+    shop.note("MEMORY.md", "Prices are kept in cents.")
+    with stranger_on(0) as (url, heard):
         (stopped_server.state / "server.json").write_text(
             json.dumps({"url": url, "token": "OLD-TOKEN", "pid": os.getpid()})
         )
@@ -110,7 +118,6 @@ def test_a_stranger_on_the_recorded_port_or_a_proxy_gets_no_token_and_no_text(sh
         with Harness(shop, model, **proxy) as dsh:
             dsh.say("a", "PRIVATE-PROMPT")
             saved(shop, "PRIVATE-PROMPT")
-        stranger.shutdown()
     assert "kept in cents" in model.sent("a", 0)
     assert heard
     assert all(request.startswith("/hooks/hello") for request in heard)

@@ -9,7 +9,8 @@ import pytest
 
 from tests.support.harness import Harness
 from tests.support.model import Reply
-from tests.test_harness import new_harness_only, saved
+from tests.support.server import eventually
+from tests.test_harness import new_harness_only, saved, stranger_on
 
 ABOUT_THE_CACHE = "Why did we choose SQLite for the cache?"
 
@@ -33,6 +34,50 @@ def test_a_fact_arrives_at_the_second_prompt_once_and_changes_no_earlier_message
     requests = [[json.dumps(message) for message in request["messages"]] for request in model.requests["a"]]
     assert all(later[: len(earlier)] == earlier for earlier, later in pairwise(requests))
     assert "daemon" not in shop.file("a").read_text()
+
+
+def connections_to(server):
+    connections = psutil.Process(server.address["pid"]).net_connections()
+    return {one.raddr.port for one in connections if one.status == psutil.CONN_ESTABLISHED}
+
+
+def end_turn(dsh, shop, server, prompt):
+    """Waits until the plugin has its answer to the save."""
+    dsh.say("a", prompt)
+    saved(shop, prompt)
+    eventually(lambda: not any((server.state / "missed").iterdir()))
+
+
+def test_a_later_prompt_uses_the_connection_of_the_last_save(shop, stopped_server, model):
+    with Harness(shop, model) as dsh:
+        end_turn(dsh, shop, stopped_server, "hey there")
+        seen = [connections_to(stopped_server)]
+        model.will(Reply("SQLite.", before_end=lambda: seen.append(connections_to(stopped_server))))
+        dsh.say("a", ABOUT_THE_CACHE)
+    assert "needs no daemon" in model.sent("a")
+    assert len(seen[0]) == 1
+    assert seen[1] == seen[0]
+
+
+def test_a_prompt_reaches_a_server_that_was_restarted_since_the_last_save(shop, stopped_server, model):
+    with Harness(shop, model) as dsh:
+        end_turn(dsh, shop, stopped_server, "hey there")
+        stopped_server.kill()
+        stopped_server.start().project().search("cache")
+        dsh.say("a", ABOUT_THE_CACHE)
+    assert "needs no daemon" in model.sent("a")
+
+
+def test_a_stranger_who_takes_the_port_between_two_prompts_gets_no_token_and_no_text(shop, stopped_server, model):
+    with Harness(shop, model) as dsh:
+        end_turn(dsh, shop, stopped_server, "hey there")
+        token, port = stopped_server.address["token"], stopped_server.port
+        stopped_server.kill()
+        with stranger_on(port) as (_url, heard):
+            dsh.say("a", "PRIVATE-PROMPT")
+            saved(shop, "PRIVATE-PROMPT")
+    assert not any(text in "".join(heard) for text in (token, "PRIVATE-PROMPT"))
+    assert "PLANTED" not in model.sent("a")
 
 
 def test_an_early_turn_of_a_long_session_is_recalled_after_compaction(shop, model):

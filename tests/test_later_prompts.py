@@ -4,7 +4,6 @@ import re
 
 import pytest
 
-from memorydash.giving import later
 from tests.support.records import exchange_id
 
 ABOUT_THE_CACHE = "Why did we choose SQLite for the cache?"
@@ -92,10 +91,9 @@ def test_a_paused_workspace_is_given_nothing(shop, set_paused):
     assert shop.ask(ABOUT_THE_CACHE) == ""
 
 
-def test_an_answer_that_came_too_late_does_not_count_as_seen(shop, monkeypatch):
-    with monkeypatch.context() as patch:
-        patch.setattr(later, "TOO_LATE", 0)
-        assert shop.ask(ABOUT_THE_CACHE) == ""
+@pytest.mark.parametrize("timing", [{"wait_ms": 0}, {"sent_ms": 1_700_000_000_000}])
+def test_an_answer_that_came_too_late_does_not_count_as_seen(shop, timing):
+    assert shop.ask(ABOUT_THE_CACHE, **timing) == ""
     assert "needs no daemon" in shop.ask(ABOUT_THE_CACHE)
 
 

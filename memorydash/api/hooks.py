@@ -1,17 +1,21 @@
 """The hooks, the composer's commands and the tools. Each takes the request's JSON body."""
 
 import secrets
+import time
+from collections.abc import Callable
 from typing import Any, Literal
 
 from django.http import JsonResponse
 from django.urls import reverse
 from pydantic import Field
 
+from memorydash.api.early_answer import EarlyAnswer
 from memorydash.arguments import Arguments
 from memorydash.errors import Refusal
 from memorydash.giving.frame import Memory
 from memorydash.giving.indexing import index_soon
 from memorydash.giving.later import recall_for_prompt
+from memorydash.giving.receipts import with_receipt
 from memorydash.giving.start import last_prompt, start_session
 from memorydash.models import LARGEST_BUDGET
 from memorydash.remembering.remember import remember
@@ -28,6 +32,9 @@ from memorydash.workspaces.caller import AbsolutePath, Caller
 from memorydash.workspaces.records import forget_if_unused, project_at, record_if_unknown
 from memorydash.workspaces.workspace import Actor
 
+USUAL_WAIT_MS = 800  # a little less than the plugin waits
+LAST_MS = 2**53
+
 type Body = dict[str, Any]
 
 
@@ -36,6 +43,7 @@ class Prompt(Caller):
     window: int | None = Field(None, ge=0, le=LARGEST_BUDGET)
     first: bool = False  # of a session that was briefed before it
     wait_ms: int | None = Field(None, ge=0, le=LARGEST_BUDGET)  # after which the caller gives up
+    sent_ms: int | None = Field(None, ge=0, le=LAST_MS)  # since 1970; the wait counts from then
 
 
 class SessionStart(Prompt):
@@ -84,13 +92,16 @@ def session_start(body: Body) -> JsonResponse:
 def prompt(body: Body) -> JsonResponse:
     call = Prompt.parse(body)
     expect_turn(session := call.session())
-    patience = None if call.wait_ms is None else call.wait_ms / 1000
-    return _given(recall_for_prompt(session, call.prompt, call.window, first=call.first, patience=patience))
+    wait_ms = USUAL_WAIT_MS if call.wait_ms is None else call.wait_ms
+    deadline = (call.sent_ms or time.time() * 1000) + wait_ms
+    memory = recall_for_prompt(session, call.prompt, call.window, first=call.first, deadline=deadline / 1000)
+    return _given(memory or Memory(), lambda: memory and with_receipt(session, "prompt", memory, call.prompt))
 
 
-def _given(memory: Memory) -> JsonResponse:
+def _given(memory: Memory, afterwards: Callable[[], object] = lambda: None) -> JsonResponse:
     sources = [{"kind": source.kind, "label": source.label, "tokens": source.tokens} for source in memory.sources]
-    return JsonResponse({"text": memory.text, "tokens": memory.tokens, "sources": sources, "notices": memory.notices})
+    data = {"text": memory.text, "tokens": memory.tokens, "sources": sources, "notices": memory.notices}
+    return EarlyAnswer(data, afterwards)
 
 
 def turn_end(body: Body) -> JsonResponse:

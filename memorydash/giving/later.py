@@ -8,7 +8,7 @@ from memorydash.giving.fitting import fitted
 from memorydash.giving.frame import LATER, Memory, frame, frame_cost
 from memorydash.giving.listener import Listener
 from memorydash.giving.recalling import recall
-from memorydash.giving.receipts import InContext, with_receipt
+from memorydash.giving.receipts import InContext
 from memorydash.giving.start import at_start
 from memorydash.hub.tokens import QUARTERS
 from memorydash.search.gate import Strictness
@@ -17,20 +17,18 @@ from memorydash.workspaces.workspace import Workspace
 
 MOST_TOKENS = 2000
 PLENTY = 10_000  # tokens since the last compaction, after which only the very strongest matches are given
-TOO_LATE = 0.8  # seconds; by then the plugin has given up, and the model must not be taken to have seen it
 
 
 def recall_for_prompt(
-    session: Session, prompt: str, window: int | None, *, first: bool = False, patience: float | None = None
-) -> Memory:
-    """`first` is for the first prompt of a session that was briefed before it. `patience` is the caller's."""
-    began = time.monotonic()
+    session: Session, prompt: str, window: int | None, *, first: bool, deadline: float
+) -> Memory | None:
+    """None where recall is off. `first` is for the first prompt of a session that was briefed before it."""
     if not (session.workspace.gives_memory if first else _recalls(session.workspace)) or not session.takes_memory:
-        return Memory()
+        return None
     memory = _for_session(session, prompt, window, first=first)
-    if time.monotonic() - began > (TOO_LATE if patience is None else patience):
-        memory = Memory(notices=("Recall took too long, so this prompt was given nothing.",))
-    return with_receipt(session, "prompt", memory, prompt)
+    if time.time() > deadline:  # the caller has given up, and the model must not be taken to have seen it
+        return Memory(notices=("Recall took too long, so this prompt was given nothing.",))
+    return memory
 
 
 def preview_later(workspace: Workspace, session: Session | None, prompt: str) -> Memory:

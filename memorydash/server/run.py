@@ -38,6 +38,13 @@ USUAL_PORT = 8765
 
 class Application(WSGIHandler):
     def get_response(self, request: HttpRequest) -> HttpResponseBase:
+        response = self._checked_response(request)
+        # Without a length, waitress would close the plugin's connection.
+        if isinstance(response, JsonResponse) and request.META.get("HTTP_CONNECTION") == "keep-alive":
+            response["Content-Length"] = len(response.content)
+        return response
+
+    def _checked_response(self, request: HttpRequest) -> HttpResponseBase:
         """Looks at the database after any error from it, whichever part of the request met or swallowed that."""
         response = super().get_response(request)
         with suppress(sqlite3.Error):  # such as a lock, which the response has reported
@@ -67,6 +74,7 @@ def serve(port: int | None, *, idle_exit: float | None, ready: Callable[[str], N
     options: dict[str, Any] = {
         "max_request_body_size": 4 * limit,
         "connection_limit": 400,
+        "channel_timeout": 3600,  # seconds; the plugin keeps its connection while the person thinks
         "asyncore_use_poll": True,
     }
     # With waitress's own threads, 4 make a session's start wait for saves, and 40 take the server past 150 MB.

@@ -76,10 +76,11 @@ export function apply(ctx) {
     const subagent = session.header.origin === 'subagent'
     if (started && (subagent || !prompts.length)) return undefined
     const isFirst = !state.asked && !state.compacted && !visible.some(m => m.role === 'assistant')
+    const sent_ms = Date.now()
     const deadline = AbortSignal.any([AbortSignal.timeout(isFirst ? START_MS : LATER_MS), signal].filter(Boolean))
     const body = { ...identify(session), prompt: state.prompt, window: await windowOf(agent, deadline) }
     if (started) {
-      const { text } = await call('/hooks/prompt', body, deadline)
+      const { text } = await call('/hooks/prompt', { ...body, sent_ms }, deadline)
       return text && message(RECALLED, text)
     }
 

@@ -8,30 +8,54 @@ import { setTimeout as sleep } from 'node:timers/promises'
 
 const HELLO_MS = 1500
 const POLL_MS = 15
+const PROMPT = '/hooks/prompt'
+// Someone waits for these, and they are safe to repeat. The greeting, with its look for an upgrade, is left to the turn's end.
+const QUICK = [PROMPT, '/hooks/session-start', '/tools/mh_search']
 
 export const readManifest = () => JSON.parse(readFileSync(new URL('./manifest.json', import.meta.url), 'utf8'))
 
 // The server answered, and said no.
 export class Refusal extends Error {}
 
-export async function call(path, body, signal) {
-  // An agent of its own, since fetch and the global one may go through a proxy. The greeting's connection is used again.
-  const agent = new http.Agent({ keepAlive: true })
-  try {
-    // Looking for an upgrade takes a millisecond and a restart a second, so later prompts leave both to the turn's end.
-    const server = await connect({ agent, signal }, path === '/hooks/prompt')
-    const { status, answer } = await post(server.url + path, { authorization: `Bearer ${server.token}` }, body, { agent, signal })
-    if (status !== 200) throw new Refusal(answer.error ?? `memorydash answered ${status}`)
-    return answer
-  } finally {
-    agent.destroy()
+// Connects only once, so whoever answers is whoever was greeted. Unlike fetch, it never goes through a proxy.
+class Connection extends http.Agent {
+  constructor() { super({ keepAlive: true }) }
+
+  createConnection(options, done) {
+    if (this.used) return void done(new Error('memorydash closed the connection.'))
+    this.used = true
+    return super.createConnection(options)
   }
 }
 
-function post(url, headers, body, { agent, signal }) {
+let kept // the server, on the connection of the last call
+
+export async function call(path, body, signal) {
+  const isQuick = QUICK.includes(path)
+  let result
+  if (isQuick && kept) {
+    const server = kept
+    kept = undefined
+    result = await send(server, path, body, signal).catch(() => signal.throwIfAborted())
+  }
+  const { status, answer } = result ?? await send(await connect(signal, path === PROMPT), path, body, signal)
+  if (status !== 200) throw new Refusal(answer.error ?? `memorydash answered ${status}`)
+  return answer
+}
+
+async function send(server, path, body, signal) {
+  const result = await post(server, path, { authorization: `Bearer ${server.token}` }, body, signal)
+  kept?.agent.destroy()
+  kept = server
+  return result
+}
+
+// Node's own handling of a URL and of a signal would take a third of this call's time.
+function post({ host, port, agent }, path, headers, body, signal) {
   return new Promise((resolve, reject) => {
-    const options = { method: 'POST', agent, signal, headers: { ...headers, 'content-type': 'application/json' } }
-    const request = http.request(url, options, response => {
+    signal.throwIfAborted()
+    const options = { host, port, path, method: 'POST', agent, headers: { ...headers, 'content-type': 'application/json' } }
+    const request = http.request(options, response => {
       const chunks = []
       response.on('data', chunk => chunks.push(chunk)).on('error', reject).on('end', () => {
         let answer = {}
@@ -39,23 +63,28 @@ function post(url, headers, body, { agent, signal }) {
         resolve({ status: response.statusCode, answer })
       })
     })
-    request.on('error', reject).end(JSON.stringify(body))
+    const abort = () => request.destroy(signal.reason)
+    request.on('error', reject).on('close', () => signal.removeEventListener('abort', abort)).end(JSON.stringify(body))
+    signal.addEventListener('abort', abort)
   })
 }
 
 // server.json may be stale and its port someone else's, so the server first proves that it knows the token.
-async function find(state, { agent, signal }, anyBuild) {
+async function find(state, signal, anyBuild) {
+  const agent = new Connection()
   try {
     const { url, token, pid } = JSON.parse(readFileSync(join(state, 'server.json'), 'utf8'))
     process.kill(pid, 0)
     const nonce = randomUUID()
     const proof = role => createHmac('sha256', token).update(`${role} ${nonce} ${url}`).digest('hex')
     const patience = AbortSignal.any([signal, AbortSignal.timeout(HELLO_MS)])
-    const { answer } = await post(`${url}/hooks/hello`, {}, { nonce, proof: proof('client'), any_build: anyBuild }, { agent, signal: patience })
-    return answer.proof === proof('server') ? { url, token } : undefined
-  } catch {
-    return undefined
-  }
+    const { hostname: host, port } = new URL(url)
+    const server = { host, port, agent, token }
+    const { answer } = await post(server, '/hooks/hello', {}, { nonce, proof: proof('client'), any_build: anyBuild }, patience)
+    if (answer.proof === proof('server')) return server
+  } catch {}
+  agent.destroy()
+  return undefined
 }
 
 let starting
@@ -81,11 +110,11 @@ function start({ state, serve: [program, ...args] }) {
   return attempt
 }
 
-async function connect({ agent, signal }, anyBuild) {
+async function connect(signal, anyBuild) {
   const manifest = readManifest()
   let attempt
   for (;;) {
-    const server = await find(manifest.state, { agent, signal }, anyBuild)
+    const server = await find(manifest.state, signal, anyBuild)
     if (server) {
       starting = undefined
       return server

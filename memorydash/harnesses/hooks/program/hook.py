@@ -110,7 +110,8 @@ class Hook:
         # Only at launch is there time for an upgraded server to restart.
         server = reach(self.manifest, found_by, any_build=patience != AT_LAUNCH)
         wait_ms = max(int(1000 * (deadline - time.monotonic() - FOR_THE_ANSWER)), 0)
-        return server.call(path, {**self.caller, **body, "wait_ms": wait_ms}, deadline)
+        timing = {"wait_ms": wait_ms, "sent_ms": time.time_ns() // 1_000_000}
+        return server.call(path, {**self.caller, **body, **timing}, deadline)
 
     def _owed(self) -> str:
         try:
