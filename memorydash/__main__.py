@@ -30,6 +30,7 @@ COMMANDS = (
 
 def main() -> None:
     os.environ["DJANGO_SETTINGS_MODULE"] = "memorydash.settings"
+    os.environ["OPENBLAS_NUM_THREADS"] = "1"  # or numpy starts a thread a core, for matrices that we do not have
     cast(TextIOWrapper, sys.stdout).reconfigure(errors="replace")  # a terminal may not have every character
     arguments = sys.argv[1:]
     if arguments == ["--version"]:

@@ -15,16 +15,22 @@ class Cache[Key: Hashable, Value]:
 
     def get(self, key: Key, is_fresh: Callable[[Value], bool], make: Callable[[Value | None], Value]) -> Value:
         """`is_fresh` compares stamps. `make` is given the outdated value, if any, so that it can reuse a part."""
-        with self._lock:
-            known = self._values.get(key)
+        known = self.peek(key)
         if known is not None and is_fresh(known):
             return known
-        value = make(known)
+        self.put(key, value := make(known))
+        return value
+
+    def put(self, key: Key, value: Value) -> None:
         with self._lock:
             self._values.pop(key, None)
             if self._values.getsizeof(value) <= self._values.maxsize:
                 self._values[key] = value
-        return value
+
+    def peek(self, key: Key) -> Value | None:
+        """Fresh or not."""
+        with self._lock:
+            return self._values.get(key)
 
 
 class Memo[Key: Hashable, Value]:

@@ -4,7 +4,10 @@ import os
 import secrets
 import stat
 import time
+from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from importlib import import_module
+from operator import call
 from pathlib import Path
 
 # Inode, size, mtime and ctime. Only ctime moves when an edit preserves size and mtime.
@@ -12,6 +15,7 @@ type Stamp = tuple[int, int, int, int]
 
 SECOND = 1_000_000_000
 CLOCK_TICK = 11_000_000
+WRITES_AT_ONCE = 8
 
 
 def stamp(path: str | Path, folder: int | None = None) -> Stamp | None:
@@ -47,8 +51,8 @@ def guess_encoding(data: bytes) -> str:
 
 def stays_inside(path: str | Path, root: Path) -> bool:
     """Whether the path, links followed, is in the folder and not in its `.git`."""
-    real = Path(os.path.realpath(path))
-    return real.is_relative_to(root) and ".git" not in real.relative_to(root).parts
+    real, top = Path(os.path.realpath(path)).parts, root.parts
+    return real[: len(top)] == top and ".git" not in real[len(top) :]
 
 
 def write_atomically(path: Path, data: bytes, *, mode: int = 0o644, scratch: Path | None = None) -> None:
@@ -70,6 +74,15 @@ def write_new(path: Path, data: bytes, *, mode_of: Path, mode: int = 0o644) -> N
         file.write(data)
         file.flush()
         os.fsync(file)
+
+
+def write_together(writes: Sequence[Callable[[], None]]) -> None:
+    """Many writes wait for the disk at once, which is several times quicker. All have ended when this does."""
+    if len(writes) > WRITES_AT_ONCE:
+        with ThreadPoolExecutor(WRITES_AT_ONCE) as threads:
+            list(threads.map(call, writes))
+    else:
+        list(map(call, writes))
 
 
 def flush(path: Path) -> None:

@@ -9,6 +9,7 @@ from datetime import date
 
 import pytest
 
+from memorydash import parallel
 from memorydash.search import bulk, candidates, index, origins, postings, ranking, survey, watcher
 from tests.support.memory import Memory
 from tests.support.server import eventually
@@ -166,14 +167,16 @@ def many(memory, monkeypatch):
 
 
 def test_many_files_are_indexed_by_other_processes(many, monkeypatch):
-    monkeypatch.setattr(origins, "prepare", None)
+    read_here, read = [], origins.read_origin
+    monkeypatch.setattr(origins, "read_origin", lambda hub, origin: read_here.append(origin.path) or read(hub, origin))
     results = many.search("walrus")
     assert len(results) == 6
+    assert all(path.endswith("MEMORY.md") for path in read_here)
     assert "a1B2" not in repr(results)
 
 
 def test_what_other_processes_fail_to_index_is_made_up(many, monkeypatch):
-    monkeypatch.setattr(bulk, "PYTHON", [sys.executable, "-c", "exit(1)"])
+    monkeypatch.setattr(parallel, "PYTHON", [sys.executable, "-c", "exit(1)"])
     assert len(many.search("walrus")) == 6
 
 

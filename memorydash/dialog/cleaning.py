@@ -56,6 +56,11 @@ def read_dialog(log: Log, rules: Rules) -> Dialog:
     return _dialogs.get((log.header.id, rules), lambda known: known.log is log, clean_new_messages)
 
 
+def keep_dialog(dialog: Dialog) -> None:
+    """One that another process has cleaned."""
+    _dialogs.put((dialog.log.header.id, dialog.rules), dialog)
+
+
 def prompt_digest(text: str) -> str:
     return hashlib.sha256(text.encode(errors="replace")).hexdigest()[:12]
 
@@ -69,7 +74,7 @@ def _continued(dialog: Dialog) -> Dialog:
         if raw.work:
             if (key := (raw.work, count)) not in works:
                 works[key] = _clean_work(raw.work, hidden, dialog.rules) if dialog.rules.record_work else None
-            messages.append(replace(raw, work=works[key]))
+            messages.append(raw._replace(work=works[key]))
         else:
             messages.append(_clean_message(raw, hidden, dialog.rules))
         digests.append(prompt_digest(raw.text) if raw.from_user else "")
@@ -80,7 +85,7 @@ def _continued(dialog: Dialog) -> Dialog:
 
 def _hide_in(message: Message, hidden: list[str]) -> Message:
     work = message.work and message.work.changed_by(lambda text: hide(text, hidden))
-    return replace(message, text=hide(message.text, hidden), work=work)
+    return message._replace(text=hide(message.text, hidden), work=work)
 
 
 def _clean_message(raw: Message, hidden: list[str], rules: Rules) -> Message:
@@ -93,7 +98,8 @@ def _clean_message(raw: Message, hidden: list[str], rules: Rules) -> Message:
         text = storable(raw.text)
         mask(BEFORE_ANSWER.sub(":", text), hidden, secrets=rules.mask_secrets)
     parts = [_clean(part, hidden, rules.mask_secrets) for part in (text, *raw.attachments)]
-    return replace(raw, text="\n\n".join(filter(None, [*parts, INTERRUPTED if raw.interrupted else ""])))
+    text = "\n\n".join(filter(None, [*parts, INTERRUPTED if raw.interrupted else ""]))
+    return raw if text == raw.text else raw._replace(text=text)  # so that the log and the dialog share it
 
 
 def _clean_work(work: Work, hidden: list[str], rules: Rules) -> Work:
@@ -109,9 +115,9 @@ def _clean_work(work: Work, hidden: list[str], rules: Rules) -> Work:
 
 def _clean(text: str, hidden: list[str], mask_secrets: bool) -> str:
     # Masked before it is shortened, or a cut could leave half a secret that no rule knows.
-    data = mask(storable(text), hidden, secrets=mask_secrets).encode()
-    if len(data) <= LONGEST_MESSAGE:
-        return normalise(data.decode())
+    text = mask(storable(text), hidden, secrets=mask_secrets)
+    if len(data := text.encode()) <= LONGEST_MESSAGE:
+        return normalise(text)
     keep = LONGEST_MESSAGE // 2 - 1024
     head, tail = data[:keep].decode(errors="ignore"), data[-keep:].decode(errors="ignore")
     cut = len(data) - len(head.encode()) - len(tail.encode())

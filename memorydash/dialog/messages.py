@@ -2,6 +2,7 @@
 
 import hashlib
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from memorydash.dialog.work import Work
 
@@ -16,8 +17,7 @@ class Header:
     takes_memory: bool = True  # False where a message from us would damage the log
 
 
-@dataclass(frozen=True, slots=True)
-class Message:
+class Message(NamedTuple):
     from_user: bool
     text: str
     time: float

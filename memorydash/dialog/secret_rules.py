@@ -6,24 +6,27 @@ from importlib import import_module
 from typing import Any
 
 from memorydash.dialog.markers import BLANK, Span, fold
-from memorydash.dialog.secrets.by_name import named_spans
-from memorydash.dialog.secrets.by_place import placed_spans
-from memorydash.dialog.secrets.by_shape import shaped_spans
-from memorydash.dialog.secrets.in_tables import table_spans
-from memorydash.dialog.secrets.loose_passwords import generated_spans, nearby_spans
+from memorydash.dialog.secrets import by_name, by_place, by_shape, in_tables, loose_passwords
+from memorydash.dialog.secrets.cues import Cues
 from memorydash.dialog.secrets.values import is_placeholder
+
+CUES = Cues({*by_name.CUES, *by_place.CUES, *in_tables.CUES, *loose_passwords.CUES})
+SHORTEST_SCANNED = 12
 
 _loading = threading.Lock()
 
 
 def secret_spans(text: str) -> list[Span]:
     """Each rule starts from a plain substring search, since most text has nothing for it."""
-    lower = fold(text)
-    exact = [*named_spans(text, lower), *placed_spans(text, lower), *table_spans(text, lower)]
+    shaped, loose = [*by_shape.shaped_spans(text)], [*loose_passwords.generated_spans(text)]
+    if not (cues := CUES.found_in(lower := fold(text))):
+        return shaped + loose
+    rules = (by_name.named_spans, by_place.placed_spans, in_tables.table_spans)
+    exact = [span for rule in rules for span in rule(text, lower, cues)]
+    loose += loose_passwords.nearby_spans(text, lower, cues)
     # A name or a place tells better where a value starts, as in `-pSECRET`.
     taken = {position for span in exact for position in range(*span)}
-    loose = [*generated_spans(text), *nearby_spans(text, lower)]
-    return [*shaped_spans(text), *exact, *(span for span in loose if taken.isdisjoint(range(*span)))]
+    return [*shaped, *exact, *(span for span in loose if taken.isdisjoint(range(*span)))]
 
 
 def scanner() -> Any:
@@ -38,8 +41,9 @@ def _load_scanner() -> Any:
 
 
 def scanned_secrets(text: str) -> list[str]:
-    values = dict.fromkeys(finding.secret for finding in scanner().scan(text) if finding.visible)
-    return [value for value in values if len(value) >= 12 and not (_is_left_to_rules(value) or is_placeholder(value))]
+    findings = scanner().scan(text) if len(text) >= SHORTEST_SCANNED else ()
+    values = dict.fromkeys(one.secret for one in findings if one.visible and len(one.secret) >= SHORTEST_SCANNED)
+    return [value for value in values if not (_is_left_to_rules(value) or is_placeholder(value))]
 
 
 def _is_left_to_rules(value: str) -> bool:

@@ -47,6 +47,9 @@ class Work:
         )
 
 
+NO_WORK = Work()
+
+
 def joined(works: Sequence[Work]) -> Work:
     """Of the pieces of one turn's work, in order. A failure that was repeated counts once, where it last was."""
     failures = [failure for work in works for failure in work.failures]
@@ -72,7 +75,8 @@ def plan_refused(feedback: str) -> str:
 
 def quote_labels(text: str) -> str:
     """So that a model's own text cannot pass for the person's decision, or for work that was done."""
-    return LABEL.sub(r"\\\g<0>", storable(text))
+    text = storable(text)
+    return LABEL.sub(r"\\\g<0>", text) if text.startswith("[") or "\n[" in text else text
 
 
 def render_work(work: Work) -> str:
@@ -96,7 +100,7 @@ def split_work(answer: str) -> tuple[str, Work]:
     """The answer without its blocks of work, and all of those as one."""
     blocks = list(_blocks(answer))
     if not blocks:
-        return answer, Work()
+        return answer, NO_WORK
     edges = [0, *(edge for block in blocks for edge in block.span()), len(answer)]
     prose = (answer[start:end].strip("\n") for start, end in zip(edges[::2], edges[1::2], strict=True))
 

@@ -23,16 +23,14 @@ type Start = Callable[[Path], Reader]  # makes the reader that is given the firs
 
 
 @dataclass(frozen=True)
-class _Progress:
-    """A log as far as it has been read."""
-
+class LogSoFar:
     reader: Reader
     position: Position
     stamp: Stamp | None
     ends: bytes  # to tell a log that grew from one that was rewritten
 
 
-_logs: Cache[Path, _Progress] = Cache(
+logs_read: Cache[Path, LogSoFar] = Cache(
     CACHED_CHARACTERS,
     lambda read: min(read.reader.log.characters + len(read.position.rest) + 2000, CACHED_CHARACTERS // 4),
 )
@@ -48,13 +46,11 @@ def read_with(start: Start, path: Path, size: int | None = None) -> Log:
     if size is not None:
         return _read_on(start, path, None, None, size).reader.log
     now = stamp(path)
-    progress = _logs.get(path, lambda known: known.stamp == now, lambda known: _read_on(start, path, known, now))
+    progress = logs_read.get(path, lambda known: known.stamp == now, lambda known: _read_on(start, path, known, now))
     return progress.reader.log
 
 
-def _read_on(
-    start: Start, path: Path, known: _Progress | None, now: Stamp | None, size: int | None = None
-) -> _Progress:
+def _read_on(start: Start, path: Path, known: LogSoFar | None, now: Stamp | None, size: int | None = None) -> LogSoFar:
     with opened(path) as file:
         if known and _only_grew(known, now, file):
             reader, position = known.reader.copy(), known.position
@@ -65,7 +61,7 @@ def _read_on(
             for record in reader.parse(line):
                 reader.take(record)
         reader.log.size = now[1] if now else 0
-        return _Progress(reader, lines.end, now, _ends(file, lines.end.offset))
+        return LogSoFar(reader, lines.end, now, _ends(file, lines.end.offset))
 
 
 @contextmanager
@@ -82,7 +78,7 @@ def opened(path: Path) -> Iterator[BinaryIO]:
         ) from error
 
 
-def _only_grew(known: _Progress, now: Stamp | None, file: BinaryIO) -> bool:
+def _only_grew(known: LogSoFar, now: Stamp | None, file: BinaryIO) -> bool:
     if not now or not known.stamp or not known.position.offset:
         return False
     # A stamp from the last instant matches nothing, though the log may be just as it was.

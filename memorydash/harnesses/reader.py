@@ -10,7 +10,7 @@ from typing import Any, ClassVar, Self
 import msgspec
 
 from memorydash.dialog.messages import Log, Message
-from memorydash.dialog.work import Work
+from memorydash.dialog.work import NO_WORK, Work
 from memorydash.harnesses.lines import Unreadable
 
 LARGEST_DIALOG = 64 * 1024**2
@@ -58,7 +58,7 @@ class Reader:
 
     def add_to_answer(self, time: float, what: str | Work) -> None:
         """A decision of the person's, or a piece of work."""
-        text, work = (what, None) if isinstance(what, str) else ("", what if what != Work() else None)
+        text, work = (what, None) if isinstance(what, str) else ("", what if what != NO_WORK else None)
         self.add(time, from_user=False, text=text, work=work, is_talk=False)
 
     def add_interrupt(self, time: float) -> None:

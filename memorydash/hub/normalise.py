@@ -11,12 +11,15 @@ UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
 HUB_CONFLICT = re.compile(
     r"^<{7} .*\n(?:_Pure dialog extracted|_Compacted summary) |^>{7} .*\((?:save|curate|sync|summary): ", re.MULTILINE
 )
+# Looking for each of these is much quicker than learning that the patterns above find nothing.
+ODD_CHARACTERS = "\0\r\v\f\x1c\x1d\x1e\x85\u2028\u2029"
 MAY_MISLEAD = ("```", "~~~", "## User", "## A", "## Q", "<" * 7, ">" * 7)
 
 
 def storable(text: str) -> str:
     """With plain newlines, and without what UTF-8 cannot hold or git takes for binary."""
-    if text.replace("\n", "").replace("\t", "").isprintable():  # nearly always, and quicker than the patterns
+    has_surrogate = not text.isascii() and text.encode(errors="ignore") != text.encode(errors="replace")
+    if not (has_surrogate or any(map(text.__contains__, ODD_CHARACTERS))):
         return text
     return UNSTORABLE.sub("\ufffd", LINE_BREAKS.sub("\n", text))
 
@@ -24,11 +27,13 @@ def storable(text: str) -> str:
 def normalise(text: str) -> str:
     if (text := storable(text).strip()) == NO_REPLY:
         return "\\" + NO_REPLY
-    if not any(map(text.__contains__, MAY_MISLEAD)):
+    if not any(mark[0] in text and mark in text for mark in MAY_MISLEAD):
         return text
-    lines, fence = HUB_CONFLICT.sub(r"\\\g<0>", text).split("\n"), ""
+    if "<" * 7 in text or ">" * 7 in text:
+        text = HUB_CONFLICT.sub(r"\\\g<0>", text)
+    lines, fence = text.split("\n"), ""
     for number, fence in enumerate(open_fences(lines)):
-        if not fence and HEADING_RE.match(lines[number]):
+        if not fence and "#" in lines[number] and HEADING_RE.match(lines[number]):
             lines[number] = "\\" + lines[number]
     return "\n".join([*lines, fence] if fence else lines)
 
@@ -37,6 +42,6 @@ def open_fences(lines: Sequence[str]) -> Iterator[str]:
     """For each line, the code fence that mh holds open after it."""
     fence = ""
     for line in lines:
-        if (found := FENCE_RE.match(line)) and fence in ("", found[1]):
+        if ("```" in line or "~~~" in line) and (found := FENCE_RE.match(line)) and fence in ("", found[1]):
             fence = "" if fence else found[1]
         yield fence

@@ -3,11 +3,13 @@
 from memoryhub.load import CJK_RE
 
 QUARTERS = 4
+START_NO_WIDE = bytes({*range(0xE3), *range(0xF0, 0x100)})  # in UTF-8; so dashes and emoji need no search
 
 
 def weight(text: str) -> int:
-    wide = 0 if text.isascii() else len(CJK_RE.findall(text))
-    return len(text) + (QUARTERS - 1) * wide
+    if text.isascii() or not text.encode(errors="replace").translate(None, START_NO_WIDE):
+        return len(text)
+    return len(text) + (QUARTERS - 1) * len(CJK_RE.findall(text))
 
 
 def tokens(text: str) -> int:

@@ -1,16 +1,17 @@
 """The durable write that every commit of ours goes through."""
 
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 import filelock
 from django.utils.translation import gettext as _
 
 from memorydash.errors import Refusal
-from memorydash.files import write_new
+from memorydash.files import write_new, write_together
 from memorydash.hub import contents
 from memorydash.hub.branch import record_branch, require_settled
 from memorydash.hub.git import Git, GitError, nul_separated
@@ -31,6 +32,10 @@ class Change:
     before: bytes | None  # what the caller read there, which must still be there
     moved_from: Path | None = None
 
+    @property
+    def origin(self) -> Path:
+        return self.moved_from or self.path
+
 
 class Writer:
     def __init__(self, git: Git) -> None:
@@ -42,7 +47,7 @@ class Writer:
     def commit(
         self,
         message: str,
-        changes: Iterable[Change],
+        changes: Collection[Change],
         *,
         also: Iterable[Path] = (),
         empty: bool = False,
@@ -53,7 +58,13 @@ class Writer:
         An outside write that shows only after the commit also raises ChangedMeanwhile. That file is then left
         as the other writer made it, and the rest stays committed."""
         with self.swapping() as swap:
-            steps = [self._prepare(change, swap.new_file(number)) for number, change in enumerate(changes)]
+            steps = list(map(self._step_of, changes))
+            writes = [
+                partial(write_new, swap.new_file(number), change.data, mode_of=change.origin)
+                for number, change in enumerate(changes)
+                if change.data is not None
+            ]
+            write_together(writes)
             self.carry_out(message, steps, also=map(self._name, also), empty=empty, move=move)
             swap.yield_to_others(steps)
 
@@ -127,16 +138,14 @@ class Writer:
             self._journal.unlink()
         self._swap.close()
 
-    def _prepare(self, change: Change, new_file: Path) -> Step:
-        origin = change.moved_from or change.path
-        if change.data is not None:
-            if len(change.data) > contents.LARGEST_FILE:
-                message = _(
-                    "%s would be over 320 MiB and could not be read again, so it stays as last saved. "
-                    "Save a summary in its place, or go on in a new session."
-                )
-                raise Refusal(message % origin.name, 413)
-            write_new(new_file, change.data, mode_of=origin)
+    def _step_of(self, change: Change) -> Step:
+        origin = change.origin
+        if len(change.data or b"") > contents.LARGEST_FILE:
+            message = _(
+                "%s would be over 320 MiB and could not be read again, so it stays as last saved. "
+                "Save a summary in its place, or go on in a new session."
+            )
+            raise Refusal(message % origin.name, 413)
         before = fingerprint_of(change.before)
         if origin.is_symlink() and fingerprint(origin.resolve()) == before:
             before = fingerprint(origin)

@@ -62,4 +62,4 @@ def redacted_past(dialog: Dialog, evidence: Evidence, ledger: Ledger) -> tuple[E
 
 def _redacted(message: Message, forgotten: Forgotten) -> Message:
     work = message.work and message.work.changed_by(forgotten.redact)
-    return replace(message, text=forgotten.redact(message.text), work=work)
+    return message._replace(text=forgotten.redact(message.text), work=work)

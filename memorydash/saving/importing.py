@@ -12,8 +12,7 @@ from django.db import transaction
 from django.utils.translation import gettext as _
 
 from memorydash import models
-from memorydash.dialog.cleaning import Dialog
-from memorydash.dialog.messages import Header
+from memorydash.dialog.cleaning import Dialog, Rules
 from memorydash.errors import Refusal
 from memorydash.harnesses.registry import Home
 from memorydash.hub.catalog import Catalog
@@ -25,12 +24,13 @@ from memorydash.hub.ledger import ledger_keys, read_ledger
 from memorydash.hub.naming import session_key
 from memorydash.saving.outcome import outcome_of
 from memorydash.saving.plan import Plan, commit_plans, plan_save
-from memorydash.saving.reading import Reader, dialog_of
+from memorydash.saving.read_ahead import PastLog, read_ahead
+from memorydash.saving.reading import Reader, dialog_of, rules_of
 from memorydash.saving.recording import record_outcome
 from memorydash.saving.requests import AddTurns, SessionDeleted
 from memorydash.workspaces.moves import former_folders
 from memorydash.workspaces.session import Session, find_session
-from memorydash.workspaces.workspace import Actor, Workspace
+from memorydash.workspaces.workspace import Actor, Workspace, find_workspace
 
 READING, PLANNING, WRITING = 7, 1, 2  # the usual share of an import's time that each step takes
 
@@ -58,9 +58,9 @@ def import_sessions(workspace: Workspace, homes: Iterable[Home], *, dry_run: boo
     if not dry_run:
         workspace.stored_record()  # now, or each session would look for it
     roots = [workspace.root, *map(Path, former_folders(workspace.root))]
-    candidates = sorted(_candidates(workspace, roots, homes, report), key=lambda found: found[0].created)
+    candidates = sorted(_candidates(workspace, roots, homes, report), key=lambda log: log.header.created)
     steps = (READING + PLANNING + WRITING) * len(candidates)
-    for done, (header, home) in enumerate(candidates, 1):
+    for done, (_path, header, home, _size) in enumerate(read_ahead(candidates, _rules_by_header(workspace, roots)), 1):
         try:
             folder = _nearest_folder(header.cwd, roots)
             session = find_session(header.id, header.cwd, home, workspace.asked_hub, fallback=folder)
@@ -113,15 +113,24 @@ def _plan(
     return list(plans.values())
 
 
+def _rules_by_header(workspace: Workspace, roots: list[Path]) -> Callable[[PastLog], Rules | None]:
+    @cache
+    def rules_in(cwd: str, home: Home) -> Rules | None:
+        with suppress(Refusal, OSError):
+            there = find_workspace(_nearest_folder(cwd, roots), home, workspace.asked_hub)
+            return rules_of(Session("", home, cwd, there, None))
+        return None
+
+    return lambda log: rules_in(log.header.cwd, log.home)
+
+
 def _nearest_folder(cwd: str, roots: list[Path]) -> str:
     """The nearest existing folder to a `cwd` that was removed or moved. It may be a nested repository's."""
     now = next((roots[0] / Path(cwd).relative_to(root) for root in roots if Path(cwd).is_relative_to(root)), roots[0])
     return str(next(filter(os.path.isdir, (now, *now.parents))))
 
 
-def _candidates(
-    workspace: Workspace, roots: list[Path], homes: Iterable[Home], report: Report
-) -> Iterator[tuple[Header, Home]]:
+def _candidates(workspace: Workspace, roots: list[Path], homes: Iterable[Home], report: Report) -> Iterator[PastLog]:
     """The sessions that may be this workspace's, judged by their headers alone, and may have something new."""
     known = set(models.Session.objects.filter(workspace__path=workspace.record.path).values_list("id", flat=True))
     catalog = workspace.catalog()
@@ -137,7 +146,7 @@ def _candidates(
     for home in homes:
         for _id, path in home.list_logs():
             try:
-                header = home.harness.read_header(path)
+                header, size = home.harness.read_header(path), os.path.getsize(path)
             except (Refusal, OSError) as error:
                 if workspace.root.name in str(path.relative_to(home.path)):  # the only hint of whose log it is
                     report.problems.append(str(error))
@@ -146,17 +155,17 @@ def _candidates(
             is_own = header.id in known or is_inside(header.cwd)
             if header.subagent or not (is_own or key in in_hub or parent_key in in_hub):
                 continue
-            if not _is_saved_whole(catalog, key, path, masked=workspace.settings.mask_secrets):
-                yield header, home
+            if not _is_saved_whole(catalog, key, size, masked=workspace.settings.mask_secrets):
+                yield PastLog(path, header, home, size)
             elif is_own:
                 report.unchanged += 1
 
 
-def _is_saved_whole(catalog: Catalog, key: str, log: Path, *, masked: bool) -> bool:
+def _is_saved_whole(catalog: Catalog, key: str, log_size: int, *, masked: bool) -> bool:
     """Whether the log, its file and the masking are all as they were at the last save."""
     with suppress(Refusal, OSError):  # reading the session will say why
         ledger = read_ledger(catalog.hub, key)
-        if (ledger.log_size, ledger.masked) == (os.path.getsize(log), masked) and (saved := catalog.with_key(key)):
+        if (ledger.log_size, ledger.masked) == (log_size, masked) and (saved := catalog.with_key(key)):
             is_only_copy = len(saved.checkpoint.files_with_key(key)) == 1
             return is_only_copy and ledger.is_untouched(saved.path, read_bytes(catalog.hub, saved))
     return False

@@ -4,12 +4,13 @@ import os
 import time
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 
 from memorydash.curation.draft import Draft
 from memorydash.curation.titles import offer_digest, title_of
 from memorydash.dialog.marks import Mark, Progress, read_progress
-from memorydash.files import decode
+from memorydash.files import decode, write_together
 from memorydash.hub.catalog import Checkpoint, SavedSession
 from memorydash.hub.document import render, without_stale_title
 from memorydash.hub.git import Git
@@ -81,10 +82,12 @@ def commit_plans(writer: Writer, message: str, plans: Sequence[Plan]) -> None:
     uncommitted = [path for plan in plans for path in plan.uncommitted]
     if changes or uncommitted:
         writer.commit(message, _keeping_skips(plans, changes), also=uncommitted)
+    writes = []
     for plan in plans:
         key, modified = plan.state.session.key, os.path.getmtime(plan.saved.path) if plan.saved else 0
         if (ledger := plan.ledger.model_copy(update={"modified": modified})) != read_ledger(writer.hub, key):
-            write_ledger(writer.hub, key, ledger)
+            writes.append(partial(write_ledger, writer.hub, key, ledger))
+    write_together(writes)
 
 
 def _has_seen_all(draft: Draft) -> bool:

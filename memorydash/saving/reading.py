@@ -31,9 +31,13 @@ from memorydash.workspaces.session import Session
 MODEL_LABEL = " — `"
 
 
-def dialog_of(session: Session) -> Dialog:
+def rules_of(session: Session) -> Rules:
     settings = session.workspace.settings
-    dialog = read_dialog(session.read_log(), Rules(settings.mask_secrets, settings.record_work, session.checkout))
+    return Rules(settings.mask_secrets, settings.record_work, session.checkout)
+
+
+def dialog_of(session: Session) -> Dialog:
+    dialog = read_dialog(session.read_log(), rules_of(session))
     return redacted_dialog(without_paused_todos(session, dialog), session.workspace)
 
 

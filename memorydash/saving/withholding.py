@@ -36,5 +36,5 @@ def without_paused_todos(session: Session, dialog: Dialog) -> Dialog:
     for at, work in lists.items():
         todos = tuple(todo for todo in work.todos or () if first_at.setdefault(todo, at) not in paused)
         if at not in paused:
-            messages[at] = replace(messages[at], work=replace(work, todos=todos or None))
+            messages[at] = messages[at]._replace(work=replace(work, todos=todos or None))
     return replace(dialog, messages=tuple(messages))

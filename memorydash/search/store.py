@@ -82,12 +82,15 @@ class Update:
         while waiting and size < WEIGHT_PER_COMMIT:
             batch.append(analysis := Analysis(self.listing, waiting.pop()))
             size += analysis.weight + 1000
-            for part in analysis.parts:
-                self.give_way()
-                if part.digest not in self.reusable:
-                    known = self._rows_of(part.passages)
-                    _ = [one.terms for one in part.passages if one.key not in known]
+            parts = [part for part in analysis.parts if part.digest not in self.reusable]
+            known = self._rows_of([one for part in self._giving_way(parts) for one in part.passages])
+            _ = [one.terms for part in self._giving_way(parts) for one in part.passages if one.key not in known]
         return batch
+
+    def _giving_way(self, parts: list[Part]) -> Iterator[Part]:
+        for part in parts:
+            self.give_way()
+            yield part
 
     @contextmanager
     def _transaction(self) -> Iterator[None]:

@@ -4,7 +4,6 @@ import re
 from collections.abc import Iterator
 
 from memorydash.dialog.markers import Span
-from memorydash.dialog.secrets.cues import Cues
 from memorydash.dialog.secrets.naming import NAMES, Kind, Named, named_values
 from memorydash.dialog.secrets.randomness import UUID
 from memorydash.dialog.secrets.values import (
@@ -18,7 +17,7 @@ from memorydash.dialog.secrets.values import (
     is_strong_password,
 )
 
-CUES = Cues(NAMES)
+CUES = NAMES.keys()
 LINE_END = re.compile(r"[ \t\r]*(?:\n|\Z|#)")
 SENTENCE_END = re.compile(r"[ \t\r]*(?:\n|\Z)|[.,;!)](?:\s|\Z)|[，。；！]")
 # What stands before a name tells what sort of name it is.
@@ -29,8 +28,8 @@ API = re.compile(r"(?:api|app|access|auth|bot|admin|master|license|encryption|si
 LONGER_NAME = re.compile(r"[A-Za-z_]\Z")
 
 
-def named_spans(text: str, lower: str) -> Iterator[Span]:
-    for cue in CUES.found_in(lower):
+def named_spans(text: str, lower: str, cues: set[str]) -> Iterator[Span]:
+    for cue in sorted(cues & CUES):
         (kind, pattern), start = NAMES[cue], -1
         while (start := lower.find(cue, start + 1)) >= 0:
             name = pattern.match(lower, start)

@@ -4,7 +4,6 @@ import re
 from collections.abc import Callable, Iterator
 
 from memorydash.dialog.markers import Span, places
-from memorydash.dialog.secrets.cues import Cues
 from memorydash.dialog.secrets.randomness import looks_random
 from memorydash.dialog.secrets.values import (
     is_bare_literal,
@@ -82,12 +81,12 @@ FORWARD = {
     for cue in dict.fromkeys(cue for cue, _, _ in RULES)
 }
 BACKWARD = {cue: [(re.compile(rf"{pattern}\Z", re.ASCII), test)] for cue, pattern, test in BACKWARD_RULES}
-CUES = Cues([*FORWARD, *BACKWARD])
+CUES = {*FORWARD, *BACKWARD}
 REACH = 160
 
 
-def placed_spans(text: str, lower: str) -> Iterator[Span]:
-    for cue in CUES.found_in(lower):
+def placed_spans(text: str, lower: str, cues: set[str]) -> Iterator[Span]:
+    for cue in sorted(cues & CUES):
         for start in places(lower, cue):
             for pattern, test in FORWARD.get(cue, ()):
                 if (match := pattern.match(text, start)) and test(match[1]):

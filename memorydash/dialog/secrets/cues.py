@@ -10,7 +10,6 @@ class Cues:
         self._cues = list(dict.fromkeys(cues))
         self._searcher = BytesAhoCorasick([cue.encode() for cue in self._cues])
 
-    def found_in(self, text: str) -> list[str]:
-        """In the order in which they were given."""
+    def found_in(self, text: str) -> set[str]:
         matches = self._searcher.find_matches_as_indexes(text.encode(errors="replace"), overlapping=True)
-        return [self._cues[number] for number in sorted({number for number, _start, _end in matches})]
+        return {self._cues[number] for number, _start, _end in matches}

@@ -4,19 +4,18 @@ import re
 from collections.abc import Iterator
 
 from memorydash.dialog.markers import Span, places
-from memorydash.dialog.secrets.cues import Cues
 from memorydash.dialog.secrets.values import is_password_or_key
 
 COLUMN = re.compile(
     r"[\s*`\"]*(?:[\w ]{0,12}(?:pass(?:wor[dt]|wd)|pwd|密码|口令)|(secret|token|api[ _]?key|密钥))[\s*`\"]*"
 )
-CUES = Cues(["passw", "pwd", "密", "口令", "secret", "token", "api"])
+CUES = {"passw", "pwd", "密", "口令", "secret", "token", "api"}
 CELL = re.compile(r"[\s`*\"]*+([^\s\0`*\"]+)[\s`*\"]*")
 
 
-def table_spans(text: str, lower: str) -> Iterator[Span]:
+def table_spans(text: str, lower: str, cues: set[str]) -> Iterator[Span]:
     done = 0
-    for place in sorted(place for cue in CUES.found_in(lower) for place in places(lower, cue)):
+    for place in sorted(place for cue in cues & CUES for place in places(lower, cue)):
         if place < done:
             continue
         start, done = text.rfind("\n", 0, place) + 1, _line_end(text, place)

@@ -23,6 +23,7 @@ JOINED_AFTER = re.compile(r"[/(\[=]|\\(?![nrt])")
 # What follows a password with no space: a host, the next field of a form, a full stop.
 TAIL = re.compile(r"@[a-z0-9-]+\.[a-z0-9]|&[a-z_]+=|\.+(?![!-~])")
 
+CUES = {"passw", "密码"}
 THE_WORD = re.compile(r"(?<![\w.])password(?![a-z_.=])|密码", re.ASCII)
 NEARBY_WORD = re.compile(r"(?<![!#-&)-_a-~])[A-Za-z0-9!@#$%^&*]{8,30}+(?![\w/=(\[-]|[.:]\w)", re.ASCII)
 NEAR = 60
@@ -53,9 +54,9 @@ def _is_generated(text: str, start: int, end: int) -> bool:
     return not (is_joined or is_placeholder(word) or is_harmless(text, start, end))
 
 
-def nearby_spans(text: str, lower: str) -> Iterator[Span]:
+def nearby_spans(text: str, lower: str, cues: set[str]) -> Iterator[Span]:
     """In a line that speaks of a password, a shorter and plainer word is enough."""
-    for place in (place for cue in ("passw", "密码") for place in places(lower, cue) if THE_WORD.match(lower, place)):
+    for place in (place for cue in sorted(cues & CUES) for place in places(lower, cue) if THE_WORD.match(lower, place)):
         for word in NEARBY_WORD.finditer(text, max(place - NEAR, 0), place + 2 * NEAR):
             between = text[min(word.end(), place) : max(word.start(), place)]
             has_digits = re.search(r"\d", word[0]) and not HEX.fullmatch(word[0])
