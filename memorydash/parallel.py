@@ -1,6 +1,6 @@
-"""Hands work to other processes. They have no database and no settings, and report no errors.
+"""Hands work to other processes, which is quicker and leaves the server its time and its memory.
 
-Whatever they leave undone the caller does, and so it meets any error itself.
+A job that fails only stops sending results. The caller must notice what is missing.
 """
 
 import gc
@@ -8,42 +8,49 @@ import os
 import pickle
 import sys
 import threading
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import ExitStack, contextmanager, suppress
 from subprocess import DEVNULL, PIPE, Popen
+from typing import Any
 
+import django
 from django.conf import settings
 
+from memorydash import settings as our_settings
 from memorydash.programs import PYTHON
 
 CORES = min(os.cpu_count() or 1, 4)  # more would only wait for the one that writes
-PIPE_SIZE = 1024**2
+PIPE_SIZE = 1024**2  # a busy caller empties the pipe only every few milliseconds
 
-type Job[Result] = Callable[[], Iterable[Result] | None]  # pickled, so a `partial` of a module's function
+type Send[Result] = Callable[[Result], object]
+type Job[Result] = Callable[[Send[Result]], None]  # it is pickled, so a `partial` of a module's function
 
 
 @contextmanager
 def in_other_processes[Result](
-    jobs: Sequence[Job[Result]], take: Callable[[Result], object] = id
+    jobs: Sequence[Job[Result]], take: Send[Result] = id, *, with_django: bool = False
 ) -> Iterator[Callable[[], object]]:
-    """One process a job. `take` is given each result, on another thread.
+    """Starts a process for each job, and yields a function that waits for them. Leaving the block ends them.
 
-    Yields a function that waits for all of them. Leaving the block ends those that still run."""
+    `take` is given what they send, on another thread. Only `with_django` do they have settings, the database,
+    translations and our log, which makes them slower to start."""
+    values = {name: getattr(settings, name) for name in dir(our_settings) if with_django and name.isupper()}
+    options: dict[str, Any] = {} if with_django else {"stderr": DEVNULL, "pipesize": PIPE_SIZE}
     with ThreadPoolExecutor(CORES) as threads, ExitStack() as stack:
         exchanges = []
         for job in jobs:
             with suppress(OSError):
-                process = Popen([*PYTHON, __name__], stdin=PIPE, stdout=PIPE, stderr=DEVNULL, pipesize=PIPE_SIZE)
+                process = Popen([*PYTHON, __name__], stdin=PIPE, stdout=PIPE, start_new_session=True, **options)
                 stack.callback(process.kill)
-                exchanges.append(threads.submit(_exchange, process, job, take))
+                exchanges.append(threads.submit(_exchange, process, [values, job], take))
         yield lambda: wait(exchanges)
 
 
-def _exchange[Result](process: Popen[bytes], job: Job[Result], take: Callable[[Result], object]) -> None:
+def _exchange[Result](process: Popen[bytes], requests: list[object], take: Send[Result]) -> None:
     assert process.stdin and process.stdout
     with suppress(OSError, EOFError, pickle.UnpicklingError), process:
-        pickle.dump(job, process.stdin)
+        process.stdin.write(b"".join(map(pickle.dumps, requests)))
         process.stdin.flush()
         while True:
             take(pickle.load(process.stdout))
@@ -52,13 +59,20 @@ def _exchange[Result](process: Popen[bytes], job: Job[Result], take: Callable[[R
 def _work() -> None:
     os.nice(5)
     gc.set_threshold(100_000)
-    settings.configure(USE_I18N=False)
+    if values := pickle.load(sys.stdin.buffer):
+        settings.configure(**values)
+        django.setup()
+    else:
+        settings.configure(USE_I18N=False)
     job = pickle.load(sys.stdin.buffer)
     threading.Thread(target=_end_with_parent, daemon=True).start()
-    for result in job() or ():
-        pickle.dump(result, sys.stdout.buffer)
-        sys.stdout.flush()
+    job(_send)
     os._exit(0)  # without freeing each object
+
+
+def _send(result: object) -> None:
+    pickle.dump(result, sys.stdout.buffer)
+    sys.stdout.flush()
 
 
 def _end_with_parent() -> None:

@@ -1,14 +1,17 @@
 """An import that was started on Home."""
 
-import threading
+import sys
 from contextlib import suppress
 
 import psutil
 import pytest
 
+from memorydash import parallel
+from memorydash.harnesses.logs import logs_read
+from memorydash.hub.lock import hub_lock
 from memorydash.models import Workspace
 from memorydash.saving import import_jobs
-from memorydash.saving.importing import Report
+from memorydash.search.terms import has_wide
 from tests.support.project import pairs
 from tests.support.server import eventually
 
@@ -31,21 +34,34 @@ def finish(job):
 
 
 @pytest.mark.parametrize(("done", "shown"), [(3, 'value="37"'), (8, "Finishing…")])
-def test_a_reload_shows_how_far_it_is(project, person, monkeypatch, done, shown):
-    go_on = threading.Event()
+def test_a_reload_shows_how_far_it_is(project, person, done, shown):
+    import_jobs.jobs[Workspace.objects.create(path=str(project.path)).pk] = import_jobs.Job(done, 8)
+    assert shown in person.get("/").text
 
-    def stalling(*_arguments, progress, **_options):
-        progress(done, 8)
-        go_on.wait()
-        return Report()
 
-    monkeypatch.setattr(import_jobs, "import_sessions", stalling)
-    job = start(person, project)
-    eventually(lambda: job.total)
-    page = person.get("/").text
-    go_on.set()
+def test_it_tells_how_far_it_is_while_it_waits_for_the_hub(project, person):
+    project.log().chat(1)
+    with hub_lock(project.hub, 1):
+        job = start(person, project)
+        eventually(lambda: job.percent == 70)
     finish(job)
-    assert shown in page
+    assert project.turns() == pairs(1)
+
+
+def test_the_server_holds_none_of_what_it_imports(project, person):
+    log = project.log()
+    log.chat(1)
+    finish(start(person, project))
+    assert project.turns() == pairs(1)
+    assert logs_read.peek(log.path) is None
+
+
+def test_a_refusal_is_in_the_language_of_the_page(new_project, person):
+    person.cookies["memorydash_language"] = "zh-hans"
+    job = start(person, new_project("bare", hub=False))
+    finish(job)
+    assert has_wide(job.error)
+    assert "server.log" not in job.error
 
 
 def test_a_reload_shows_the_result_on_the_first_page(project, new_project, person):
@@ -64,7 +80,7 @@ def test_the_row_counts_what_the_hub_holds(project, person):
 
 
 def test_a_crash_is_reported(project, person, monkeypatch):
-    monkeypatch.setattr(import_jobs, "import_sessions", lambda *_arguments, **_options: 1 / 0)
+    monkeypatch.setattr(parallel, "PYTHON", [sys.executable, "-c", "1 / 0"])
     finish(start(person, project))
     assert "The import failed" in person.get("/").text
 

@@ -1,16 +1,21 @@
-"""Imports that run behind a page, which asks how far they are."""
+"""Imports that run behind a page, which asks how far they are.
 
-import logging
+Each has a process of its own, since it holds every dialog at once and Python would keep much of that memory.
+"""
+
 import threading
 from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import datetime
+from functools import partial
 
 from django.db import connection
 from django.utils import translation
 from django.utils.translation import gettext as _
 
 from memorydash.errors import Refusal, storage_errors_as_refusals
+from memorydash.hub.packing import note_written
+from memorydash.parallel import Send, in_other_processes
 from memorydash.saving.importing import Report, import_sessions
 from memorydash.saving.setting_up import create_hub
 from memorydash.workspaces.homes import known_homes
@@ -35,7 +40,6 @@ class Job:
 
 jobs: dict[int, Job] = {}  # the last of each workspace
 _lock = threading.Lock()
-logger = logging.getLogger(__name__)
 
 type AfterImport = Callable[[Workspace], None]
 
@@ -50,24 +54,18 @@ def start_with_history(workspace_id: int, then: AfterImport) -> None:
 
 def start_import(workspace: Workspace, then: AfterImport) -> None:
     """`then` is called if something was saved, whether or not a page still asks."""
-    job, homes, language = Job(), known_homes(), translation.get_language()
+    job, work = Job(), partial(_import, workspace.record.pk, translation.get_language())
     failed = _("The import failed. See server.log in the state folder.")
-
-    def progress(done: int, total: int) -> None:
-        job.done, job.total = done, total
 
     def run() -> None:
         try:
-            with translation.override(language), storage_errors_as_refusals():
-                job.report = import_sessions(workspace, homes, dry_run=False, progress=progress)
-            if job.report.saved:
+            with in_other_processes([work], vars(job).update, with_django=True) as finish:
+                finish()
+            if job.report and job.report.saved:
+                note_written(workspace.require_hub())
                 then(workspace)
-        except Refusal as refusal:
-            job.error = str(refusal)
-        except Exception:
-            logger.exception("An import failed")
-            job.error = failed
         finally:
+            job.error = job.error or ("" if job.report else failed)
             job.ended, job.running = datetime.now(), False
             connection.close()
 
@@ -75,3 +73,17 @@ def start_import(workspace: Workspace, then: AfterImport) -> None:
         if not ((last := jobs.get(workspace.record.pk)) and last.running):
             jobs[workspace.record.pk] = job
             threading.Thread(target=run, name="import").start()
+
+
+def _import(workspace_id: int, language: str | None, send: Send[dict[str, object]]) -> None:
+    """Sends the job's fields as they change."""
+
+    def progress(done: int, total: int) -> None:
+        send({"done": done, "total": total})
+
+    try:
+        with translation.override(language), storage_errors_as_refusals():
+            report = import_sessions(workspace_by_id(workspace_id), known_homes(), dry_run=False, progress=progress)
+        send({"report": report})
+    except Refusal as refusal:
+        send({"error": str(refusal)})

@@ -14,9 +14,11 @@ from memorydash.dialog.messages import Header
 from memorydash.errors import Refusal
 from memorydash.harnesses.logs import LogSoFar, logs_read
 from memorydash.harnesses.registry import Home
-from memorydash.parallel import CORES, in_other_processes
+from memorydash.parallel import CORES, Send, in_other_processes
 
 WORTH_SHARING = 5_000_000  # bytes of logs; fewer are read before another process has started
+
+type Cleaned = dict[Path, tuple[LogSoFar, Dialog]]
 
 
 class PastLog(NamedTuple):
@@ -31,7 +33,7 @@ def read_ahead(logs: Sequence[PastLog], likely_rules: Callable[[PastLog], Rules 
     is_worth_it = sum(log.size for log in logs) >= WORTH_SHARING
     waiting = [(log, rules) for log in reversed(logs) if is_worth_it and (rules := likely_rules(log))]
     others = min(CORES - 1, len(waiting) - 1)
-    ready: dict[Path, tuple[LogSoFar, Dialog]] = {}
+    ready: Cleaned = {}
     with in_other_processes([partial(_read, waiting[first::others]) for first in range(others)], ready.update):
         for log in logs:
             if found := ready.pop(log.path, None):
@@ -40,9 +42,9 @@ def read_ahead(logs: Sequence[PastLog], likely_rules: Callable[[PastLog], Rules 
             yield log
 
 
-def _read(logs: list[tuple[PastLog, Rules]]) -> Iterator[dict[Path, tuple[LogSoFar, Dialog]]]:
+def _read(logs: list[tuple[PastLog, Rules]], send: Send[Cleaned]) -> None:
     for log, rules in logs:
         with suppress(Refusal, OSError):
             dialog = read_dialog(log.home.harness.read_log(log.path), rules)
             if so_far := logs_read.peek(log.path):
-                yield {log.path: (so_far, dialog)}
+                send({log.path: (so_far, dialog)})

@@ -1,4 +1,4 @@
-"""Indexes many sessions in several processes. That is quicker, and leaves the server its time and its memory."""
+"""Indexes many sessions in several processes."""
 
 from collections.abc import Collection
 from contextlib import closing
@@ -6,7 +6,7 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
-from memorydash.parallel import CORES, in_other_processes
+from memorydash.parallel import CORES, Send, in_other_processes
 from memorydash.search import terms
 from memorydash.search.origins import File, Listing
 from memorydash.search.store import Update, connect
@@ -24,7 +24,7 @@ def index_many(path: Path, listing: Listing, files: Collection[File]) -> None:
             finish()
 
 
-def _index(path: Path, listing: Listing, files: list[File]) -> None:
+def _index(path: Path, listing: Listing, files: list[File], _send: Send[None]) -> None:
     terms.keep_chunks(CHUNKS_KEPT)
     with closing(connect(path)) as db:
         db.execute("PRAGMA cache_size=-16000")

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from memorydash.search.layout import Mask, Places, spread, steps
+from memorydash.search.layout import Mask, Places, distinct, spread, steps
 from memorydash.search.terms import EVERYDAY_TERMS, SYNONYMS, all_terms, query_terms
 from memorydash.search.view import View
 
@@ -125,7 +125,7 @@ class _Finder:
     @cached_property
     def _files_with_rare_words(self) -> Places:
         rare = [places for places in self.places.values() if len(places) <= RARE]
-        return np.unique(self.view.file.take(np.concatenate([np.zeros(0, np.intp), *rare]))).astype(np.intp)
+        return distinct(self.view.file.take(np.concatenate([np.zeros(0, np.intp), *rare]))).astype(np.intp)
 
 
 def _runs(values: NDArray[Any]) -> tuple[Places, Places]:

@@ -160,6 +160,12 @@ def spread(starts: Places, ends: Places) -> Places:
     return runs
 
 
+def distinct(numbers: Places) -> Places:
+    """In order. `np.unique` is several times slower, and loads megabytes of masked arrays."""
+    ordered = np.sort(numbers)
+    return ordered.compress(steps(ordered + 1) > 0)
+
+
 def steps(totals: Places) -> Places:
     """The reverse of `cumsum`, in a tenth of the time that `np.diff` takes for a short array."""
     parts = totals.copy()

@@ -102,7 +102,7 @@ def _edits(
     edits = view.edits(name)
     edits = edits[wanted[view.file[edits]]]
     if terms is not None:
-        edits = edits[np.isin(view.exchange[edits], view.exchange[_having(terms)])]
+        edits = edits[np.isin(view.exchange[edits], view.exchange[_having(terms)], kind="table")]
     by_file: dict[int, dict[int, int]] = {}
     for edit in edits[::-1]:
         if (number := int(view.file[edit])) not in by_file and len(by_file) == part.stop:

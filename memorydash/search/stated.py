@@ -7,6 +7,7 @@ import numpy as np
 from memorydash.hub.catalog import SavedSession
 from memorydash.search.cues import OBJECTION, RULE, STANDING_RULE
 from memorydash.search.index import index_of
+from memorydash.search.layout import distinct
 from memorydash.search.origins import Listing
 from memorydash.search.passages import Kind, Passage
 from memorydash.search.view import View
@@ -32,7 +33,7 @@ def stated_by_user(listing: Listing) -> list[Stated]:
         typed = np.flatnonzero((view.kind == Kind.USER) & allowed[view.file])
         cues, is_short = view.cues[typed], view.message_weights(typed) <= SHORT_MESSAGE
         sorts = (cues & STANDING_RULE > 0, cues & RULE > 0, is_short)
-        chosen = np.unique(np.concatenate([np.flatnonzero(sort)[-NEWEST:] for sort in sorts]))[::-1]
+        chosen = distinct(np.concatenate([np.flatnonzero(sort)[-NEWEST:] for sort in sorts]))[::-1]
         return [
             Stated(cast(SavedSession, view.origin(int(view.file[place]))), passage, bool(short), bool(cue & OBJECTION))
             for (place, passage), short, cue in zip(

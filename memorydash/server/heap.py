@@ -4,14 +4,16 @@ import ctypes
 
 M_ARENA_MAX = -8
 
+_library = ctypes.CDLL(None)
+
 
 def share_one_heap() -> None:
     """glibc gives each thread a heap of its own and shrinks none, which takes the server past 150 MB."""
-    if mallopt := getattr(ctypes.CDLL(None), "mallopt", None):
+    if mallopt := getattr(_library, "mallopt", None):
         mallopt(M_ARENA_MAX, 1)
 
 
 def return_free_memory() -> None:
-    """glibc keeps what a large indexing or import once needed."""
-    if trim := getattr(ctypes.CDLL(None), "malloc_trim", None):
+    """glibc keeps what was once needed."""
+    if trim := getattr(_library, "malloc_trim", None):
         trim(0)

@@ -27,7 +27,7 @@ from memorydash.server.access import links
 from memorydash.server.address import Address, address_file, build_on_disk, server_lock, write_address
 from memorydash.server.control import stop_other_build
 from memorydash.server.database import is_damaged
-from memorydash.server.heap import share_one_heap
+from memorydash.server.heap import return_free_memory, share_one_heap
 from memorydash.server.housekeeping import keep_house
 from memorydash.server.process import this_server
 from memorydash.server.state import restart_to_rebuild, secret_key
@@ -42,6 +42,8 @@ class Application(WSGIHandler):
         # Without a length, waitress would close the plugin's connection.
         if isinstance(response, JsonResponse) and request.META.get("HTTP_CONNECTION") == "keep-alive":
             response["Content-Length"] = len(response.content)
+        elif request.resolver_match:  # a page, which may have needed megabytes
+            return_free_memory()
         return response
 
     def _checked_response(self, request: HttpRequest) -> HttpResponseBase:
