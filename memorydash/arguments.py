@@ -1,11 +1,10 @@
-"""What a hook or a tool is called with: declared once, checked by pydantic, and described as JSON Schema."""
+"""What a hook or a tool is called with: declared once, checked by msgspec, and described as JSON Schema."""
 
 from collections.abc import Mapping
-from typing import Any, Self, override
+from typing import Annotated, Any, Self
 
-from pydantic import BaseModel, ConfigDict, ValidationError
-from pydantic.json_schema import GenerateJsonSchema, JsonSchemaValue
-from pydantic_core import ErrorDetails, core_schema
+import msgspec
+from msgspec import Meta
 
 from memorydash.errors import Refusal
 
@@ -16,67 +15,64 @@ TYPE_NAMES = {
     "array": "a list of strings",
     "object": "an object",
 }
+ONLY_TEXT = Meta(pattern=r"\A[^\0\ud800-\udfff]*\Z")  # which neither a path nor the database could hold otherwise
+
+Name = Annotated[str, ONLY_TEXT, Meta(max_length=400)]
+PathText = Annotated[str, ONLY_TEXT, Meta(max_length=4096)]
 
 
-class Arguments(BaseModel):
-    model_config = ConfigDict(strict=True, frozen=True, defer_build=True)
-
+class Arguments(msgspec.Struct, frozen=True):
     @classmethod
     def parse(cls, values: Mapping[str, Any]) -> Self:
         """Null counts as absent. A mistake is refused in words that a model can act on."""
+        given = {name: values[name] for name in cls.__struct_fields__ if values.get(name) is not None}
         try:
-            return cls.model_validate({name: value for name, value in values.items() if value is not None})
-        except ValidationError as error:
-            raise Refusal(_advice(error.errors()[0], cls.json_schema()["properties"])) from None
+            return msgspec.convert(given, cls)
+        except ValueError:
+            advice = (_advice(field, given.get(field.name)) for field in msgspec.structs.fields(cls))
+            raise Refusal(next(filter(None, advice))) from None
 
     @classmethod
     def json_schema(cls) -> dict[str, Any]:
-        return {"required": [], **cls.model_json_schema(schema_generator=_PlainSchema)}
+        fields = msgspec.structs.fields(cls)
+        return {
+            "required": [field.name for field in fields if field.required],
+            "properties": {field.name: _schema_of(field) for field in fields},
+            "type": "object",
+        }
 
 
-class _PlainSchema(GenerateJsonSchema):
-    """Leaves out titles and nulls, which would cost tokens in every request and tell a model nothing."""
-
-    @override
-    def field_title_should_be_set(self, schema: Any) -> bool:
-        return False
-
-    @override
-    def nullable_schema(self, schema: core_schema.NullableSchema) -> JsonSchemaValue:
-        return self.generate_inner(schema["schema"])
-
-    @override
-    def default_schema(self, schema: core_schema.WithDefaultSchema) -> JsonSchemaValue:
-        return self.generate_inner(schema["schema"])
-
-    @override
-    def model_schema(self, schema: core_schema.ModelSchema) -> JsonSchemaValue:
-        return {k: v for k, v in super().model_schema(schema).items() if k not in ("title", "description")}
+def _schema_of(field: msgspec.structs.FieldInfo) -> dict[str, Any]:
+    """Without nulls and patterns, which would cost tokens in every request and tell a model nothing."""
+    schema = msgspec.json.schema(field.type)
+    schema |= schema.pop("anyOf", [{}])[0]
+    return {key: schema[key] for key in sorted(schema) if key != "pattern"}
 
 
-def _advice(error: ErrorDetails, fields: dict[str, Any]) -> str:
-    name = str(error["loc"][0])[:80] if error["loc"] else ""
-    if name not in fields:
-        takes = f"Use only: {', '.join(fields)}." if fields else "Call it with no arguments."
-        return f"There is no argument `{name}`. {takes}"
-    field = fields[name]
-    match error["type"]:
-        case "missing":
-            problem = f"is missing. Pass it as {TYPE_NAMES[field['type']]}."
-        case "greater_than_equal" | "less_than_equal":
-            problem = f"must be from {field['minimum']:,} to {field['maximum']:,}."
-        case "string_too_short":
-            problem = "is empty."
-        case "string_too_long":
-            problem = f"is over {field['maxLength']:,} characters. Shorten it."
-        case "too_long":
-            problem = f"has over {field['maxItems']} items. Ask for fewer at a time."
-        case "literal_error":
-            problem = f"must be one of: {', '.join(field['enum'])}."
-        case "string_unicode":
-            problem = "holds a character that is not text."
-        case "value_error":
-            problem = str(error["ctx"]["error"])
-        case _:
-            problem = f"must be {TYPE_NAMES[field['type']]}. Correct it and try again."
-    return f"`{name}` {problem}"
+def _advice(field: msgspec.structs.FieldInfo, value: object) -> str:
+    """Empty if the value will do."""
+    schema = _schema_of(field)
+    if value is None:
+        return f"`{field.name}` is missing. Pass it as {TYPE_NAMES[schema['type']]}." if field.required else ""
+    try:
+        msgspec.convert(value, field.type)
+    except ValueError:
+        return f"`{field.name}` {_problem(value, schema)}"
+    return ""
+
+
+def _problem(value: object, schema: dict[str, Any]) -> str:
+    match value, schema:
+        case _, {"enum": choices}:
+            return f"must be one of: {', '.join(choices)}."
+        case int(), {"minimum": least, "maximum": most} if not isinstance(value, bool):
+            return f"must be from {least:,} to {most:,}."
+        case "", {"minLength": _}:
+            return "is empty."
+        case str(text), {"maxLength": most} if len(text) > most:
+            return f"is over {most:,} characters. Shorten it."
+        case str(), {"type": "string"}:
+            return "holds a character that is not text."
+        case list(items), {"maxItems": most} if len(items) > most:
+            return f"has over {most} items. Ask for fewer at a time."
+    return f"must be {TYPE_NAMES[schema['type']]}. Correct it and try again."

@@ -4,17 +4,27 @@ import json
 from pathlib import Path
 from typing import Any, ClassVar, Self
 
+import msgspec
 from django.utils.translation import gettext as _
-from pydantic import BaseModel, ConfigDict
 
 from memorydash.errors import Refusal
 
 
-class Shape(BaseModel):
-    model_config = ConfigDict(frozen=True, extra="forbid", defer_build=True)
+class Shape(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
+    @classmethod
+    def from_json(cls, values: object) -> Self:
+        """Raises ValueError if they do not fit."""
+        return msgspec.convert(values, cls)
+
+    def as_json(self) -> dict[str, Any]:
+        values: dict[str, Any] = msgspec.to_builtins(self)
+        return values
+
+    def updated(self, **values: object) -> Self:
+        return msgspec.structs.replace(self, **values)
 
 
-class Versioned(Shape):
+class Versioned(Shape, frozen=True):
     FORMAT: ClassVar[int] = 1
 
     @classmethod
@@ -36,7 +46,7 @@ class Versioned(Shape):
             version = values.pop("format", 1)
             if version > cls.FORMAT:
                 raise Refusal(_("%s was written by a newer memorydash. Upgrade this one.") % path, 409)
-            return cls.model_validate(cls.upgrade(values, version))
+            return cls.from_json(cls.upgrade(values, version))
         except (ValueError, TypeError, AttributeError, RecursionError) as error:
             message = _(
                 "%s is damaged, so nothing is saved that depends on it. "
@@ -45,4 +55,4 @@ class Versioned(Shape):
             raise Refusal(message % path, 409) from error
 
     def as_bytes(self) -> bytes:
-        return json.dumps({"format": self.FORMAT, **self.model_dump(mode="json")}).encode()
+        return json.dumps({"format": self.FORMAT, **self.as_json()}).encode()

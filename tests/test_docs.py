@@ -48,7 +48,7 @@ def test_each_command_is_documented_with_its_options(name):
 def test_each_tool_is_documented_with_its_arguments(tool):
     line = row(page("interface"), f"`{tool.tool_name}`")
     assert line
-    assert all(f"`{name}`" in line for name in tool.model_fields)
+    assert all(f"`{name}`" in line for name in tool.json_schema()["properties"])
 
 
 def test_each_hook_is_documented():

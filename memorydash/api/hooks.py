@@ -3,14 +3,14 @@
 import secrets
 import time
 from collections.abc import Callable
-from typing import Any, Literal
+from typing import Annotated, Any, Literal
 
 from django.http import JsonResponse
 from django.urls import reverse
-from pydantic import Field
+from msgspec import Meta
 
 from memorydash.api.early_answer import EarlyAnswer
-from memorydash.arguments import Arguments
+from memorydash.arguments import Arguments, Name, PathText
 from memorydash.errors import Refusal
 from memorydash.giving.frame import Memory
 from memorydash.giving.indexing import index_soon
@@ -27,8 +27,7 @@ from memorydash.server.address import build_on_disk
 from memorydash.server.framing import DESKTOP_APP, allow_framing
 from memorydash.server.process import this_server
 from memorydash.tools.registry import TOOLS
-from memorydash.tools.tool import LONGEST_NAME
-from memorydash.workspaces.caller import AbsolutePath, Caller
+from memorydash.workspaces.caller import Caller, require_absolute
 from memorydash.workspaces.records import forget_if_unused, project_at, record_if_unknown
 from memorydash.workspaces.workspace import Actor
 
@@ -36,46 +35,50 @@ USUAL_WAIT_MS = 800  # a little less than the plugin waits
 LAST_MS = 2**53
 
 type Body = dict[str, Any]
+Amount = Annotated[int, Meta(ge=0, le=LARGEST_BUDGET)]
 
 
-class Prompt(Caller):
+class Prompt(Caller, frozen=True):
     prompt: str = ""
-    window: int | None = Field(None, ge=0, le=LARGEST_BUDGET)
+    window: Amount | None = None
     first: bool = False  # of a session that was briefed before it
-    wait_ms: int | None = Field(None, ge=0, le=LARGEST_BUDGET)  # after which the caller gives up
-    sent_ms: int | None = Field(None, ge=0, le=LAST_MS)  # since 1970; the wait counts from then
+    wait_ms: Amount | None = None  # after which the caller gives up
+    sent_ms: Annotated[int, Meta(ge=0, le=LAST_MS)] | None = None  # since 1970; the wait counts from then
 
 
-class SessionStart(Prompt):
+class SessionStart(Prompt, frozen=True):
     reason: Literal["startup", "compact", "resume"] = "startup"
     subagent: bool = False
     use_last_prompt: bool = False
-    budget: int | None = Field(None, ge=0, le=LARGEST_BUDGET)
+    budget: Amount | None = None
 
 
-class TurnEnd(Caller):
+class TurnEnd(Caller, frozen=True):
     answer: str = ""  # as the harness showed it, which may be before it is in the log
     last: bool = False  # the harness is closing the session
 
 
-class ProjectFolder(Arguments):
-    cwd: AbsolutePath
+class ProjectFolder(Arguments, frozen=True):
+    cwd: PathText
+
+    def __post_init__(self) -> None:
+        require_absolute("cwd", self.cwd)
 
 
-class SaveCommand(Caller):
-    checkpoint: str | None = Field(None, max_length=LONGEST_NAME)
+class SaveCommand(Caller, frozen=True):
+    checkpoint: Name | None = None
 
 
-class RememberCommand(Caller):
+class RememberCommand(Caller, frozen=True):
     text: str
     everywhere: bool = False
 
 
-class OpenTab(Caller):
+class OpenTab(Caller, frozen=True):
     origin: str
 
 
-class ToolCall(Caller):
+class ToolCall(Caller, frozen=True):
     arguments: dict[str, Any] = {}
 
 

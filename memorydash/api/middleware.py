@@ -25,7 +25,7 @@ logger = logging.getLogger(__name__)
 FOR_THE_PERSON = ("/commands/", "/hooks/tab", "/hooks/link")
 
 
-class LanguageChoice(Arguments):
+class LanguageChoice(Arguments, frozen=True):
     language: str = "en"
 
 

@@ -80,7 +80,7 @@ class Draft:
             self.stops_at.setdefault(exchange_id, self.seen[exchange_id])
         self.entries = [entry for entry in self.entries if entry.id != exchange_id]
         behind = [entry for entry in self.behind_summary.entries if entry.id != exchange_id]
-        self.behind_summary = self.behind_summary.model_copy(update={"entries": behind})
+        self.behind_summary = self.behind_summary.updated(entries=behind)
         self.left_out.add(exchange_id)
         self.put_back_early.discard(exchange_id)
         self._drop_removed_todos()
@@ -166,7 +166,7 @@ class Draft:
     def recorded_in(self, ledger: Ledger) -> Ledger:
         sets = {name: sorted(getattr(self, name)) for name in ("left_out", "rewound", "put_back_early")}
         others = ("seen", "set_aside", "stops_at", "behind_summary", "proposal")
-        return ledger.model_copy(update=sets | {name: getattr(self, name) for name in others})
+        return ledger.updated(**sets, **{name: getattr(self, name) for name in others})
 
     def _follow_rewinds(self) -> None:
         """Only once, as the exchange after the rewind arrives, so that what a person puts back or has edited stays."""

@@ -93,7 +93,7 @@ def _take_edits(draft: Draft, buffer: OldBuffer) -> None:
     edits = {name: exchange for name, exchange in after.items() if name and exchange != before.get(name, exchange)}
     if written.summarised is None:
         behind = [Entry(name, edits.pop(name or "", exchange)) for name, exchange in draft.behind_summary.entries]
-        draft.behind_summary = draft.behind_summary.model_copy(update={"entries": behind})
+        draft.behind_summary = draft.behind_summary.updated(entries=behind)
     draft.entries = [Entry(name, edits.get(name or "", exchange)) for name, exchange in draft.entries]
     edited = edits.keys() & dict(draft.entries)
     for logged in draft.logged:

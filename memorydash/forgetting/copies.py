@@ -42,7 +42,7 @@ def in_ledgers(hub: Path, redactor: Redactor, changes: Sequence[Change], *, dry_
     for key in ledger_keys(hub):
         old = read_ledger(hub, key)
         file = {"path": Redactor(redactor.forgotten).path(old.path), "digest": digests.get(old.digest, old.digest)}
-        new = old.changed_by(redactor.text).model_copy(update=file)
+        new = old.changed_by(redactor.text).updated(**file)
         found.add(_("Kept for Put back, or behind a summary: %s") % (old.path or key), redactor)
         if new != old and not dry_run:
             write_ledger(hub, key, new)

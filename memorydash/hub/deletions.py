@@ -12,7 +12,7 @@ from memorydash.hub.writer import Change
 FOLDER = "deletions"
 
 
-class Deletions(Versioned):
+class Deletions(Versioned, frozen=True):
     source: str = ""  # how far into the log the file had once got, as in its preamble
     session_deleted: bool = False
     was_curated: bool = False  # before it was deleted, so the log has more than its file had
@@ -27,7 +27,7 @@ def read_deletions(hub: Path, key: str) -> Deletions:
 def change_deletions(hub: Path, key: str, **values: object) -> list[Change]:
     """Empty if the mark says that already."""
     path, known = _path(hub, key), read_deletions(hub, key)
-    if (changed := known.model_copy(update=values)) == known:
+    if (changed := known.updated(**values)) == known:
         return []
     return [Change(path, changed.as_bytes() + b"\n", path.read_bytes() if path.exists() else None)]
 

@@ -7,7 +7,7 @@ import os
 from pathlib import Path
 from typing import Annotated
 
-from pydantic import Field
+from msgspec import Meta
 
 from memorydash.caching import Memo
 from memorydash.files import stamp
@@ -17,17 +17,17 @@ from memorydash.hub.git import Git
 FOLDER = "forgotten"
 
 
-class Spelling(Shape):
+class Spelling(Shape, frozen=True):
     length: int
     checksum: int  # 16 bits that are quick to work out at every place in a text
     digest: str  # salted
 
 
-class TextMark(Versioned):
+class TextMark(Versioned, frozen=True):
     """One file each, so that two clones' marks merge."""
 
     number: int  # tells apart the names in which different texts were replaced
-    salt: Annotated[str, Field(pattern=r"^[0-9a-f]{32}$")]
+    salt: Annotated[str, Meta(pattern=r"^[0-9a-f]{32}\Z")]
     spellings: tuple[Spelling, ...]
 
     @property

@@ -1,13 +1,12 @@
 """The record of a write that is under way. If it outlives its writer, the next one finishes or undoes it."""
 
 import json
-import os
 import shlex
 from pathlib import Path
 from typing import Annotated, Literal
 
 from django.utils.translation import gettext as _
-from pydantic import AfterValidator, Field
+from msgspec import Meta
 
 from memorydash.errors import Refusal
 from memorydash.files import flush, stays_inside
@@ -16,18 +15,11 @@ from memorydash.hub.lock import private_folder
 
 FORMAT = 1
 
-
-def _fit_for_git(text: str) -> str:
-    if b"\0" in os.fsencode(text):
-        raise ValueError("holds a NUL")
-    return text
+Text = Annotated[str, Meta(pattern=r"\A[^\0\ud800-\udc7f\udd00-\udfff]*\Z")]  # what can be handed to git
+Commit = Annotated[str, Meta(pattern=r"^[0-9a-f]{40,64}\Z")]
 
 
-Text = Annotated[str, AfterValidator(_fit_for_git)]
-Commit = Annotated[str, Field(pattern=r"^[0-9a-f]{40,64}$")]
-
-
-class Step(Shape):
+class Step(Shape, frozen=True, kw_only=True):
     """One file's change. `before` and `after` are fingerprints, or None where there is no file."""
 
     path: Text
@@ -40,13 +32,13 @@ class Step(Shape):
         return self.moved_from or self.path
 
 
-class BranchMove(Shape):
+class BranchMove(Shape, frozen=True):
     old: Commit
     new: Commit
-    keep_old_as: Annotated[str, Field(pattern=r"^refs/memorydash/[\w/-]+$")] | None = None
+    keep_old_as: Annotated[str, Meta(pattern=r"^refs/memorydash/[\w/-]+\Z")] | None = None
 
 
-class Journal(Shape):
+class Journal(Shape, frozen=True, kw_only=True):
     """Its paths are relative to the hub."""
 
     format: Literal[1] = 1
@@ -63,7 +55,7 @@ def journal_file(hub: Path) -> Path:
 
 def write_journal(hub: Path, journal: Journal) -> None:
     path = journal_file(hub)
-    path.write_text(json.dumps(journal.model_dump()))
+    path.write_text(json.dumps(journal.as_json()))
     if len(journal.steps) > 1:  # a single step is whole or undone by itself, even after a power cut
         flush(path)
         flush(path.parent)
@@ -82,7 +74,7 @@ def read_journal(hub: Path) -> Journal | None:
         case {"format": int(version)} if version > FORMAT:
             raise Refusal(_("%s was written by a newer memorydash. Upgrade memorydash.") % path, 503)
     try:
-        journal = Journal.model_validate(content)
+        journal = Journal.from_json(content)
         names = {*journal.paths, *journal.new_folders, *(n for s in journal.steps for n in (s.path, s.origin))}
         if not all(is_hub_path(hub, name) for name in names):
             raise ValueError("leads outside the hub")

@@ -24,7 +24,7 @@ class Proposal(NamedTuple):
     exchanges: int  # how many of the log's it stands for
 
 
-class BehindSummary(Shape):
+class BehindSummary(Shape, frozen=True):
     """The file as it was when a summary replaced it."""
 
     entries: list[Entry] = []
@@ -32,7 +32,7 @@ class BehindSummary(Shape):
     lead: str = ""
 
 
-class Ledger(Versioned):
+class Ledger(Versioned, frozen=True):
     FORMAT = 3
 
     seen: dict[str, int] = {}  # exchange id -> how many of its answer messages have been dealt with
@@ -60,12 +60,11 @@ class Ledger(Versioned):
     def changed_by(self, change: Callable[[str], str]) -> "Ledger":
         behind, proposal = self.behind_summary, self.proposal
         entries = [Entry(name, exchange.changed_by(change)) for name, exchange in behind.entries]
-        changes = {
-            "set_aside": {name: exchange.changed_by(change) for name, exchange in self.set_aside.items()},
-            "behind_summary": behind.model_copy(update={"entries": entries, "lead": change(behind.lead)}),
-            "proposal": proposal and proposal._replace(summary=change(proposal.summary)),
-        }
-        return self.model_copy(update=changes)
+        return self.updated(
+            set_aside={name: exchange.changed_by(change) for name, exchange in self.set_aside.items()},
+            behind_summary=behind.updated(entries=entries, lead=change(behind.lead)),
+            proposal=proposal and proposal._replace(summary=change(proposal.summary)),
+        )
 
     @classmethod
     @override

@@ -52,4 +52,4 @@ def follow_stamps(before: Catalog) -> None:
     for key in ledger_keys(before.hub) if changed else []:
         with suppress(Refusal):  # it is damaged, which its next save reports
             if stamp := changed.get((ledger := read_ledger(before.hub, key)).placed_in):
-                write_ledger(before.hub, key, ledger.model_copy(update={"placed_in": stamp}))
+                write_ledger(before.hub, key, ledger.updated(placed_in=stamp))

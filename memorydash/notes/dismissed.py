@@ -14,7 +14,7 @@ from memorydash.workspaces.workspace import Workspace
 NAME = ".dismissed.json"
 
 
-class Dismissed(Versioned):
+class Dismissed(Versioned, frozen=True):
     """Holds digests, and so nothing of what was said."""
 
     suggestions: list[str] = []

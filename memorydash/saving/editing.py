@@ -87,7 +87,7 @@ def move_session(workspace: Workspace, saved_id: str, checkpoint: str) -> SavedS
             changes.append(skip_list(file.catalog, skips - {old.id} | {new.id}))
         ledger = file.ledger()
         file.writer.commit(f"curate: move {old.file} {old.checkpoint.name} -> {new.checkpoint.name}", changes)
-        file.update_ledger(ledger.model_copy(update={"placed_in": ""}))
+        file.update_ledger(ledger.updated(placed_in=""))
         return new
 
 

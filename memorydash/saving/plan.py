@@ -61,16 +61,16 @@ def plan_save(state: SavedState, draft: Draft, git: Git, chosen: Checkpoint | No
     relative = str(path.relative_to(hub))
     is_committed = (relative, digest(data)) == (ledger.path, ledger.digest)
     uncommitted = [] if is_committed else [path, *([hub / ledger.path] if ledger.path else [])]
-    written = {
-        "source": max(in_file, draft.progress).written(state.session.home.harness.name),
-        "titled": offer_digest(state.dialog, draft),
-        "path": relative,
-        "digest": digest(data),
-        "log_size": state.dialog.log.size if _has_seen_all(draft) else 0,
-        "masked": state.dialog.rules.mask_secrets,
-        "placed_in": checkpoint.created if state.placed_automatically and not chosen else "",
-    }
-    return Plan(state, draft, new, changes, uncommitted, ledger.model_copy(update=written))
+    ledger = ledger.updated(
+        source=max(in_file, draft.progress).written(state.session.home.harness.name),
+        titled=offer_digest(state.dialog, draft),
+        path=relative,
+        digest=digest(data),
+        log_size=state.dialog.log.size if _has_seen_all(draft) else 0,
+        masked=state.dialog.rules.mask_secrets,
+        placed_in=checkpoint.created if state.placed_automatically and not chosen else "",
+    )
+    return Plan(state, draft, new, changes, uncommitted, ledger)
 
 
 def commit_plans(writer: Writer, message: str, plans: Sequence[Plan]) -> None:
@@ -85,7 +85,7 @@ def commit_plans(writer: Writer, message: str, plans: Sequence[Plan]) -> None:
     writes = []
     for plan in plans:
         key, modified = plan.state.session.key, os.path.getmtime(plan.saved.path) if plan.saved else 0
-        if (ledger := plan.ledger.model_copy(update={"modified": modified})) != read_ledger(writer.hub, key):
+        if (ledger := plan.ledger.updated(modified=modified)) != read_ledger(writer.hub, key):
             writes.append(partial(write_ledger, writer.hub, key, ledger))
     write_together(writes)
 

@@ -88,7 +88,7 @@ class Reader:
             on_disk=on_disk,
             revisions=revisions,
             evidence=replace(evidence, progress=progress),
-            ledger=ledger.model_copy(update={"left_out": sorted(left_out)}),
+            ledger=ledger.updated(left_out=sorted(left_out)),
             deletions=deletions,
             deleted=deleted,
             is_late=self.is_late,

@@ -25,4 +25,4 @@ def rehidden_evidence(evidence: Evidence, dialog: Dialog, ledger: Ledger) -> Evi
 def rehidden_ledger(ledger: Ledger, dialog: Dialog) -> Ledger:
     if ledger.hidden == len(dialog.hidden):
         return ledger
-    return ledger.changed_by(dialog.hide).model_copy(update={"hidden": len(dialog.hidden)})
+    return ledger.changed_by(dialog.hide).updated(hidden=len(dialog.hidden))

@@ -47,7 +47,7 @@ def transfer_session(source: Workspace, saved_id: str, target: Workspace) -> Sav
             carry_pauses(session, target)
         if key:
             path = str(Path(moved.path).relative_to(writer.hub))
-            write_ledger(writer.hub, key, ledger.model_copy(update={"path": path, "placed_in": ""}))
+            write_ledger(writer.hub, key, ledger.updated(path=path, placed_in=""))
             forward(key, source, target)
         file.commit("curate: delete session", removal)
     with if_database_allows():
@@ -89,7 +89,7 @@ def _put_in(writer: Writer, target: Workspace, file: OpenFile, key: str, data: b
         raise Refusal(message % target.record.name, 409)
     changes = [skip_list(catalog, catalog.skips | {moved.id})] if file.saved.id in file.catalog.skips else []
     if key:
-        changes += change_deletions(catalog.hub, key, **dict(read_deletions(file.catalog.hub, key)))
+        changes += change_deletions(catalog.hub, key, **read_deletions(file.catalog.hub, key).as_json())
     changes += [] if is_there else [Change(Path(moved.path), data, None)]
     # A subject that is none of mh's counts as deliberate, whatever this hub's history has of the session.
     writer.commit(f"move in: {moved.id}", changes, also=[Path(moved.path)] if is_there else [])

@@ -33,7 +33,7 @@ class HubMerge:
         if is_rewound:  # so the remote's history no longer shows that these were deleted
             self._objects.flush()  # a mark that was just merged is read again
             for key in (key for key in self._base.files if isinstance(key, str) and key not in files):
-                mark = self._mark(files, key).model_copy(update={"session_deleted": True}).as_bytes() + b"\n"
+                mark = self._mark(files, key).updated(session_deleted=True).as_bytes() + b"\n"
                 files[_mark_of(key)] = File(_mark_of(key), Blob(PLAIN, self._objects.add("blob", mark)))
         return self._laid_out(list(files.values()))
 

@@ -1,11 +1,13 @@
 from collections.abc import Iterator
+from typing import Annotated
 
-from pydantic import Field
+from msgspec import Meta
 
+from memorydash.arguments import Name
 from memorydash.giving.outgoing import safe_title
 from memorydash.hub.catalog import Checkpoint, SavedSession
 from memorydash.hub.glance import glance_at
-from memorydash.tools.tool import LONGEST_NAME, Answer, Tool, some_of
+from memorydash.tools.tool import Answer, Tool, some_of
 from memorydash.workspaces.checkpoints import CheckpointFacts, create_checkpoint, facts_of, list_checkpoints
 from memorydash.workspaces.session import Session
 from memorydash.workspaces.workspace import Actor, Workspace
@@ -13,14 +15,14 @@ from memorydash.workspaces.workspace import Actor, Workspace
 MOST_LISTED, MOST_SESSIONS = 60, 50
 
 
-class ListCheckpoints(Tool):
+class ListCheckpoints(Tool, frozen=True):
     """List the checkpoints of the project's memory, with their session counts and links, or one's sessions."""
 
     tool_name = "mh_list"
 
-    checkpoint: str | None = Field(
-        None, max_length=LONGEST_NAME, description="List this checkpoint's sessions with their titles, newest first."
-    )
+    checkpoint: Annotated[
+        Name | None, Meta(description="List this checkpoint's sessions with their titles, newest first.")
+    ] = None
 
     def answer(self, session: Session) -> Answer:
         catalog, checkpoints = list_checkpoints(session.workspace, Actor.MODEL)
@@ -37,17 +39,15 @@ class ListCheckpoints(Tool):
         return Answer("\n".join([*lines, *catalog.broken.values()]))
 
 
-class CreateCheckpoint(Tool):
+class CreateCheckpoint(Tool, frozen=True):
     """Create a checkpoint and make it current, when the user starts a new stage of work. With no arguments, the
     next stage of the hub's template. mh_save with its name takes this session along."""
 
     tool_name = "mh_checkpoint"
 
-    name: str | None = Field(None, max_length=LONGEST_NAME, description="The new checkpoint's name.")
-    under: str | None = Field(None, max_length=LONGEST_NAME, description="Make it a sub-checkpoint of this checkpoint.")
-    at: str | None = Field(
-        None, max_length=LONGEST_NAME, description="Make it another take at this stage, such as design-2."
-    )
+    name: Annotated[Name | None, Meta(description="The new checkpoint's name.")] = None
+    under: Annotated[Name | None, Meta(description="Make it a sub-checkpoint of this checkpoint.")] = None
+    at: Annotated[Name | None, Meta(description="Make it another take at this stage, such as design-2.")] = None
 
     def answer(self, session: Session) -> Answer:
         name = create_checkpoint(session.workspace, Actor.MODEL, self.name, self.under, self.at)

@@ -1,11 +1,12 @@
-from pydantic import Field
+from typing import Annotated
+
+from msgspec import Meta
 
 from memorydash.giving.load import MOST_UNASKED, load
-from memorydash.models import LARGEST_BUDGET
-from memorydash.tools.tool import Answer, Tool, some_of
+from memorydash.tools.tool import Answer, Count, Tool, some_of
 from memorydash.workspaces.session import Session
 
-LONGEST_LIST = 200
+Names = Annotated[list[str], Meta(max_length=200)]
 LIMITS = {
     "window": "No more would fit the room left in the context window.",
     "budget": "No more would fit the budget.",
@@ -15,26 +16,22 @@ LIMITS = {
 }
 
 
-class Load(Tool):
+class Load(Tool, frozen=True):
     """Load saved sessions from the project's memory into this conversation. With no arguments, the newest sessions of
     the current checkpoint, its parents and its links. Prefer mh_search, and then load only the exchanges around a
     hit."""
 
     tool_name = "mh_load"
 
-    checkpoints: list[str] = Field(
-        [], max_length=LONGEST_LIST, description="Checkpoints to load in place of the current one."
+    checkpoints: Annotated[Names, Meta(description="Checkpoints to load in place of the current one.")] = []
+    sessions: Annotated[
+        Names, Meta(description="Ids as mh_search gives them. End one in #3 or #3-5 for those exchanges.")
+    ] = []
+    budget: Annotated[Count | None, Meta(description="At most this many tokens, newest first. 50,000 if absent.")] = (
+        None
     )
-    sessions: list[str] = Field(
-        [],
-        max_length=LONGEST_LIST,
-        description="Ids as mh_search gives them. End one in #3 or #3-5 for those exchanges.",
-    )
-    budget: int | None = Field(
-        None, ge=1, le=LARGEST_BUDGET, description="At most this many tokens, newest first. 50,000 if absent."
-    )
-    links: bool = Field(True, description="Also load linked checkpoints. True if absent.")
-    tree: bool = Field(False, description="Also load every sub-checkpoint of the same top-level checkpoint.")
+    links: Annotated[bool, Meta(description="Also load linked checkpoints. True if absent.")] = True
+    tree: Annotated[bool, Meta(description="Also load every sub-checkpoint of the same top-level checkpoint.")] = False
 
     def answer(self, session: Session) -> Answer:
         return self.answer_within(session, None)

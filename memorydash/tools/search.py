@@ -1,13 +1,14 @@
 from collections.abc import Iterator, Sequence
+from typing import Annotated
 
-from pydantic import Field
+from msgspec import Meta
 
+from memorydash.arguments import Name, PathText
 from memorydash.errors import Refusal
 from memorydash.giving.searching import Query, search
 from memorydash.hub.tokens import QUARTERS, start_of
-from memorydash.models import LARGEST_BUDGET
 from memorydash.search.queries import Result
-from memorydash.tools.tool import LONGEST_NAME, Answer, Tool
+from memorydash.tools.tool import Answer, Count, Tool
 from memorydash.workspaces.session import Session
 from memorydash.workspaces.workspace import Actor
 
@@ -16,18 +17,20 @@ TITLE = 15 * QUARTERS
 NOTHING_FOUND = "No saved session matches. Try other words."
 
 
-class Search(Tool):
+class Search(Tool, frozen=True):
     """Search this project's saved sessions and notes, best first, with the matching passages. Use it when the user
     refers to earlier work that is not in this conversation, or with `file` to see when and why a file was changed."""
 
     tool_name = "mh_search"
 
-    query: str | None = Field(None, description="Words, a question, an identifier or a path. Optional with `file`.")
-    file: str = Field("", max_length=4096, description="Only changes to this file, by name or path, newest first.")
-    branch: str = Field("", max_length=LONGEST_NAME, description="Only sessions on this git branch.")
-    since: str = Field("", description="Only sessions from this day on, as 2026-03-14.")
-    until: str = Field("", description="Only sessions up to this day.")
-    limit: int = Field(10, ge=1, le=LARGEST_BUDGET, description="How many sessions, up to 50. 10 if absent.")
+    query: Annotated[
+        str | None, Meta(description="Words, a question, an identifier or a path. Optional with `file`.")
+    ] = None
+    file: Annotated[PathText, Meta(description="Only changes to this file, by name or path, newest first.")] = ""
+    branch: Annotated[Name, Meta(description="Only sessions on this git branch.")] = ""
+    since: Annotated[str, Meta(description="Only sessions from this day on, as 2026-03-14.")] = ""
+    until: Annotated[str, Meta(description="Only sessions up to this day.")] = ""
+    limit: Annotated[Count, Meta(description="How many sessions, up to 50. 10 if absent.")] = 10
 
     def answer(self, session: Session) -> Answer:
         if self.query is None and not self.file:

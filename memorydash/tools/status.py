@@ -6,7 +6,7 @@ from memorydash.workspaces.session import Session
 from memorydash.workspaces.workspace import Actor
 
 
-class Status(Tool):
+class Status(Tool, frozen=True):
     """Show the current checkpoint, what loads with it, and whether this session is saved."""
 
     tool_name = "mh_status"

@@ -2,19 +2,23 @@
 
 from abc import abstractmethod
 from collections.abc import Mapping, Sequence
-from typing import Any, ClassVar, NamedTuple
+from typing import Annotated, Any, ClassVar, NamedTuple, Self, override
 
-from pydantic import ConfigDict
+from msgspec import Meta
 
 from memorydash.arguments import Arguments
+from memorydash.errors import Refusal
 from memorydash.giving.escaping import escape
 from memorydash.giving.fitting import in_bytes
+from memorydash.hub.normalise import storable
+from memorydash.models import LARGEST_BUDGET
 from memorydash.workspaces.session import Session
 
-LONGEST_NAME = 400
 MOST_NAMED = 10
 KEPT_FOR_THE_TEXT = 2000  # bytes, beside a context in the same result
 CUT = "\nThe rest would not fit one tool result. Ask for less at a time."
+
+Count = Annotated[int, Meta(ge=1, le=LARGEST_BUDGET)]
 
 
 class Answer(NamedTuple):
@@ -22,8 +26,7 @@ class Answer(NamedTuple):
     context: str = ""  # a message to add to the conversation, which unlike a tool's result is never cut
 
 
-class Tool(Arguments):
-    model_config = ConfigDict(extra="forbid")
+class Tool(Arguments, frozen=True):
     tool_name: ClassVar[str]
 
     @abstractmethod
@@ -32,6 +35,22 @@ class Tool(Arguments):
     def answer_within(self, session: Session, most_bytes: int | None) -> Answer:
         """A tool that gives a context keeps it within `most_bytes`."""
         return self.answer(session)
+
+    @classmethod
+    @override
+    def parse(cls, values: Mapping[str, Any]) -> Self:
+        """Unlike a hook, a tool takes no argument that it does not know."""
+        parsed, known = super().parse(values), cls.__struct_fields__
+        for name, value in values.items():
+            if name not in known and value is not None:
+                takes = f"Use only: {', '.join(known)}." if known else "Call it with no arguments."
+                raise Refusal(f"There is no argument `{storable(name[:80])}`. {takes}")
+        return parsed
+
+    @classmethod
+    @override
+    def json_schema(cls) -> dict[str, Any]:
+        return super().json_schema() | {"additionalProperties": False}
 
     @classmethod
     def definition(cls) -> dict[str, object]:

@@ -20,7 +20,7 @@ from memorydash.workspaces.moves import former_folders
 from memorydash.workspaces.workspace import Workspace, find_workspace
 
 
-class Forwarding(Versioned):
+class Forwarding(Versioned, frozen=True):
     folder: str
 
 

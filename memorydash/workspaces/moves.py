@@ -21,7 +21,7 @@ PATH_FIELDS = ("path", "hub_path", "notes_folder", "agreed_hub")
 SESSIONS_COMPARED = 20
 
 
-class Folders(Versioned):
+class Folders(Versioned, frozen=True):
     folders: list[str] = []  # oldest first
 
 

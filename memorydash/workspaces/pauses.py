@@ -22,7 +22,7 @@ FILE = "pauses.json"
 OWN_FOLDER = ".memorydash"  # for a project with neither a hub nor git
 
 
-class Pause(Shape):
+class Pause(Shape, frozen=True):
     """It goes by place in the logs. The clock counts only for a harness home that it did not know of."""
 
     id: str
@@ -33,7 +33,7 @@ class Pause(Shape):
     said: frozenset[str] = frozenset()  # the fingerprints of the messages that it covers
 
 
-class PauseFile(Versioned):
+class PauseFile(Versioned, frozen=True):
     pauses: list[Pause] = []
 
 
@@ -62,7 +62,7 @@ def database_copies() -> dict[str, list[Pause]]:
 def _by_folder(snapshot: configuration.Snapshot) -> dict[str, list[Pause]]:
     copies: dict[str, list[Pause]] = {}
     for row in snapshot.pause_copies:
-        copies.setdefault(row.path, []).append(Pause.model_validate(row.values))
+        copies.setdefault(row.path, []).append(Pause.from_json(row.values))
     return copies
 
 
@@ -78,9 +78,7 @@ def keep_in_project(folder: str, pause: Pause) -> None:
 
 
 def keep_in_database(folder: str, pause: Pause) -> None:
-    models.Pause.objects.update_or_create(
-        uid=pause.id, defaults={"path": folder, "values": pause.model_dump(mode="json")}
-    )
+    models.Pause.objects.update_or_create(uid=pause.id, defaults={"path": folder, "values": pause.as_json()})
 
 
 def copy_into_projects() -> None:

@@ -75,7 +75,7 @@ def note_paused_turn(session: Session, log: Log) -> None:
         if lasting.ended is None and session.home.path not in lasting.homes:
             start = max((at for at, message in enumerate(log.messages) if message.from_user), default=0)
             if (said := {message.fingerprint for message in log.messages[start:]}) - lasting.said:
-                _keep(folder, lasting.model_copy(update={"said": lasting.said | said}))
+                _keep(folder, lasting.updated(said=lasting.said | said))
 
 
 def _homes(workspace: Workspace) -> list[Home]:

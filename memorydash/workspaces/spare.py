@@ -16,7 +16,7 @@ from memorydash.models import Configuration, Connection, MutedPassage, Origin, P
 MODELS = (Configuration, Workspace, Pause, Connection, Origin, MutedPassage)
 
 
-class Spare(Versioned):
+class Spare(Versioned, frozen=True):
     rows: list[dict[str, Any]]  # as Django serialises them
 
 
