@@ -1,6 +1,7 @@
 """What saved sessions say, read from disk again only when a file's stamp has moved."""
 
 import os
+import sys
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -15,7 +16,7 @@ from memorydash.hub.conflicts import has_conflict
 from memorydash.hub.document import Document, parse
 
 LARGEST_FILE = 320 * 1024**2  # room for the longest dialog that a log may hold, at four bytes a character
-CACHED_CHARACTERS = 600_000
+CACHED_BYTES = 600_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,7 +29,12 @@ class Contents:
         return parse(self.text)
 
 
-_cache: Cache[str, Contents] = Cache(CACHED_CHARACTERS, lambda contents: len(contents.text) + 500)
+def _weight(contents: Contents) -> int:
+    """One emoji makes a text take four bytes a character. A long session is kept all the same, but alone."""
+    return max(len(contents.text), min(sys.getsizeof(contents.text), CACHED_BYTES * 3 // 4)) + 500
+
+
+_cache: Cache[str, Contents] = Cache(CACHED_BYTES, _weight)
 
 
 def read_contents(hub: Path, session: SavedSession) -> Contents:
