@@ -28,7 +28,7 @@ type Times = dict[str, list[float]]
 
 @contextmanager
 def plugin_of(project: Project) -> Iterator[Plugin]:
-    """The installed plugin's own calls, greeting included, timed inside Node."""
+    """The installed plugin's own calls, with the greeting of each new connection, timed inside Node."""
     command = ["node", Path(__file__).with_name("plugin.mjs"), project.home / "memorydash-plugin/server.mjs"]
     with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True) as node:
 
@@ -112,12 +112,34 @@ def other_doors(work: Work, server: Server, prompts: list[str]) -> None:
             work.through_plugin("`mh_remember`, dsh plugin", "/tools/mh_remember", arguments=note)
 
 
-def measure(history: Json, prompts: list[str], seed: int, times: int, reworded: bool) -> dict[str, str]:
+@contextmanager
+def serving(history: Json) -> Iterator[tuple[Server, Project]]:
+    """With the history's logs, and an empty hub."""
     with sandbox() as server:
         project = server.project().with_hub()
-        write_logs(repeated(history, times, reworded=reworded), project.home, project.path)
+        write_logs(history, project.home, project.path)
         server.command("connect", "dsh")
-        server.start()
+        yield server.start(), project
+
+
+def import_from_home(history: Json) -> tuple[float, float]:
+    """The milliseconds up to a first search, and the most that the server had resident meanwhile."""
+    with serving(history) as (server, project):
+        project.start()
+        began, sizes = time.perf_counter(), []
+        server.press("/workspaces/1/import/")
+        while f"Saved: {len(history['sessions'])}." not in server.request("GET", "/workspaces/1/import/")[1]:
+            assert time.perf_counter() - began < 600, server.errors
+            sizes.append(resident(server))
+            time.sleep(0.2)
+        project.search("first")
+        return (time.perf_counter() - began) * 1000, max([*sizes, resident(server)])
+
+
+def measure(history: Json, prompts: list[str], seed: int, times: int, reworded: bool) -> dict[str, str]:
+    logged = repeated(history, times, reworded=reworded)
+    from_home, most_resident = import_from_home(logged)
+    with serving(logged) as (server, project):
         importing = milliseconds(lambda: (server.command("import", project.path), project.search("first")))
         again = median(milliseconds(lambda: server.command("import", project.path)) for _ in range(3))
         with plugin_of(project) as plugin:
@@ -126,13 +148,14 @@ def measure(history: Json, prompts: list[str], seed: int, times: int, reworded: 
             other_doors(work, server, prompts)
         load = median(work.times.pop("`mh load`"))
         medians = {name: median(taken) for name, taken in sorted(work.times.items())}
-        slow = {"From logs to a first search": importing, "Importing again": again}
+        slow = {"From logs to a first search": importing, "The same, from Home": from_home, "Importing again": again}
         slow |= {name: medians.pop(name) for name in list(medians) if name.endswith("command")}
         return {
             "`mh load`": f"{load:.0f} ms",
             **{name: f"**{load / ms:.0f}×** ({ms:.1f} ms)" for name, ms in medians.items()},
             **{name: f"{ms / load:.1f} loads ({ms / 1000:.1f} s)" for name, ms in slow.items()},
             "The server, resident": f"{resident(server):.0f} MB",
+            "The server at most, during an import from Home": f"{most_resident:.0f} MB",
         }
 
 

@@ -3,9 +3,14 @@
 import pytest
 
 from memorydash.errors import Refusal, storage_errors_as_refusals
+from memorydash.files import WRITES_AT_ONCE
+from memorydash.harnesses.registry import Home
 from memorydash.hub.structure import create_hub
+from memorydash.saving.importing import import_sessions
 from memorydash.sharing.sync import Sync
+from memorydash.workspaces.workspace import find_workspace
 from tests.support.git import before_git, fall_behind, files_of, fill, noise, small_disk
+from tests.support.project import pairs
 
 PAGE = 4096
 
@@ -62,6 +67,21 @@ def test_a_save_leaves_a_whole_file(project, disk):
     for _refusal in refusals_until_there_is_room(disk, save):
         assert project.turns() in (turns[:1], turns)
     assert project.turns() == turns
+    assert project.git("status", "--porcelain") == ""
+
+
+def test_an_import_saves_every_session_or_none(project, disk):
+    count = WRITES_AT_ONCE + 2
+    for number in range(count):
+        project.log(f"s{number}").chat(number)
+    home = Home.of(path=project.home)
+
+    def import_all():
+        import_sessions(find_workspace(str(project.path), home), [home], dry_run=False, progress=lambda *steps: None)
+
+    for _refusal in refusals_until_there_is_room(disk, import_all):
+        assert len(project.files()) in (0, count)
+    assert [project.turns(f"s{number}") for number in range(count)] == [pairs(number) for number in range(count)]
     assert project.git("status", "--porcelain") == ""
 
 
