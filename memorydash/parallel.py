@@ -4,13 +4,13 @@ A job that fails only stops sending results. The caller must notice what is miss
 """
 
 import gc
+import logging
 import os
 import pickle
 import sys
 import threading
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor, wait
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import contextmanager, suppress
 from subprocess import DEVNULL, PIPE, Popen
 from typing import Any
 
@@ -23,6 +23,8 @@ from memorydash.programs import PYTHON
 CORES = min(os.cpu_count() or 1, 4)  # more would only wait for the one that writes
 PIPE_SIZE = 1024**2  # a busy caller empties the pipe only every few milliseconds
 
+logger = logging.getLogger(__name__)
+
 type Send[Result] = Callable[[Result], object]
 type Job[Result] = Callable[[Send[Result]], None]  # it is pickled, so a `partial` of a module's function
 
@@ -30,21 +32,36 @@ type Job[Result] = Callable[[Send[Result]], None]  # it is pickled, so a `partia
 @contextmanager
 def in_other_processes[Result](
     jobs: Sequence[Job[Result]], take: Send[Result] = id, *, with_django: bool = False
-) -> Iterator[Callable[[], object]]:
+) -> Iterator[Callable[[], None]]:
     """Starts a process for each job, and yields a function that waits for them. Leaving the block ends them.
 
     `take` is given what they send, on another thread. Only `with_django` do they have settings, the database,
     translations and our log, which makes them slower to start."""
     values = {name: getattr(settings, name) for name in dir(our_settings) if with_django and name.isupper()}
     options: dict[str, Any] = {} if with_django else {"stderr": DEVNULL, "pipesize": PIPE_SIZE}
-    with ThreadPoolExecutor(CORES) as threads, ExitStack() as stack:
-        exchanges = []
+    running: dict[Popen[bytes], threading.Thread] = {}
+
+    def finish() -> None:
+        for process, thread in running.items():
+            thread.join()
+            if process.returncode:
+                logger.warning("A process that was given work ended with status %s.", process.returncode)
+
+    try:
         for job in jobs:
-            with suppress(OSError):
+            try:
                 process = Popen([*PYTHON, __name__], stdin=PIPE, stdout=PIPE, start_new_session=True, **options)
-                stack.callback(process.kill)
-                exchanges.append(threads.submit(_exchange, process, [values, job], take))
-        yield lambda: wait(exchanges)
+            except OSError as error:
+                logger.warning("A process could not be started: %s", error)
+                break
+            # A daemon, or the server could not end before the job did.
+            running[process] = threading.Thread(target=_exchange, args=[process, [values, job], take], daemon=True)
+            running[process].start()
+        yield finish
+    finally:
+        for process, thread in running.items():
+            process.kill()
+            thread.join()
 
 
 def _exchange[Result](process: Popen[bytes], requests: list[object], take: Send[Result]) -> None:

@@ -13,7 +13,7 @@ from memorydash.models import Workspace
 from memorydash.saving import import_jobs
 from memorydash.search.terms import has_wide
 from tests.support.project import pairs
-from tests.support.server import eventually
+from tests.support.server import eventually, is_gone
 
 
 @pytest.fixture(autouse=True)
@@ -79,10 +79,24 @@ def test_the_row_counts_what_the_hub_holds(project, person):
     assert "2 saved sessions" in person.get("/").text
 
 
-def test_a_crash_is_reported(project, person, monkeypatch):
+def test_a_crash_is_reported(project, person, monkeypatch, caplog):
     monkeypatch.setattr(parallel, "PYTHON", [sys.executable, "-c", "1 / 0"])
     finish(start(person, project))
     assert "The import failed" in person.get("/").text
+    assert "ended with status 1" in caplog.text
+
+
+def test_a_server_that_is_told_to_stop_takes_its_import_along(server):
+    project = server.project().with_hub()
+    project.log().chat(1)
+    project.start()
+    with hub_lock(project.hub, 1):
+        server.press("/workspaces/1/import/")
+        eventually(lambda: 'value="70"' in server.request("GET", "/workspaces/1/import/")[1])
+        [child] = psutil.Process(server.process.pid).children()
+        server.process.terminate()
+        assert server.process.wait(10) == 0
+        eventually(lambda: is_gone(child.pid), seconds=5)
 
 
 @pytest.mark.parametrize("sign", [".git/memorydash/swap/3.new", "checkpoints/*/*.md", ".git/index.lock"])

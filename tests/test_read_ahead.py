@@ -1,5 +1,6 @@
 """A large import has other processes read its logs, and saves just what it would have saved alone."""
 
+import signal
 import sys
 from contextlib import contextmanager
 
@@ -86,3 +87,11 @@ def test_a_corrupt_log_is_reported_as_without_the_others(project, logs, afterwar
     with pytest.raises(CommandError, match="cannot be read"):
         command("import", project.path)
     assert_all_saved_and_masked(project)
+
+
+def test_ctrl_c_ends_the_others_and_says_so(project, logs, monkeypatch):
+    monkeypatch.setattr(importing, "dialog_of", lambda session: signal.raise_signal(signal.SIGINT))
+    before = set(psutil.Process().children())
+    with pytest.raises(CommandError, match="Stopped"):
+        command("import", project.path)
+    assert set(psutil.Process().children()) <= before

@@ -30,6 +30,8 @@ class Command(BaseCommand):
                 return super().execute(*args, **options)
         except Refusal as refusal:
             raise CommandError(refusal) from refusal
+        except KeyboardInterrupt:
+            raise CommandError("Stopped.") from None
 
     def say(self, *lines: str) -> None:
         """For saved text, which must not be able to steer the terminal."""

@@ -21,8 +21,6 @@ class Command(base.Command):
     def handle(self, **options: Any) -> None:
         try:
             self.say(self.share(options, Choices(otherwise=options["keep"]), Progress(on_stage=self.say)))
-        except KeyboardInterrupt:
-            raise CommandError("Stopped.") from None
         except Conflicts as found:
             for conflict in found.conflicts:
                 self.say("", conflict.subject, conflict.part)
