@@ -9,6 +9,7 @@ from memorydash.harnesses.reader import LARGEST_DIALOG
 from memorydash.hub.contents import LARGEST_FILE
 from memorydash.hub.document import Document, Exchange, parse, render
 from memorydash.hub.normalise import normalise
+from memorydash.hub.writer import Change, writing
 from tests.support.project import pairs
 
 
@@ -285,3 +286,11 @@ def test_goals_and_reminders_are_exchanges_of_their_own(project):
 
 def test_the_longest_dialog_of_a_log_fits_in_a_file():
     assert LARGEST_DIALOG * len("𠮷".encode()) < LARGEST_FILE
+
+
+def test_a_write_that_git_could_not_take_leaves_the_hub_usable(project):
+    with pytest.raises(ValueError, match="message"), writing(project.hub, 5) as writer:
+        writer.commit("a\0b", [Change(project.hub / "new.md", b"text", None)])
+    assert not (project.hub / "new.md").exists()
+    project.log().chat(1)
+    assert project.save()["saved"]

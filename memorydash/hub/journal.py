@@ -54,8 +54,9 @@ def journal_file(hub: Path) -> Path:
 
 
 def write_journal(hub: Path, journal: Journal) -> None:
-    path = journal_file(hub)
-    path.write_text(json.dumps(journal.as_json()))
+    path, values = journal_file(hub), journal.as_json()
+    Journal.from_json(values)  # one that could not be read back would stop every later write
+    path.write_text(json.dumps(values))
     if len(journal.steps) > 1:  # a single step is whole or undone by itself, even after a power cut
         flush(path)
         flush(path.parent)
