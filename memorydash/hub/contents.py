@@ -30,7 +30,7 @@ class Contents:
 
 
 def _weight(contents: Contents) -> int:
-    """One emoji makes a text take four bytes a character. A long session is kept all the same, but alone."""
+    """One emoji makes a text take four bytes a character. A long session with one is kept all the same."""
     return max(len(contents.text), min(sys.getsizeof(contents.text), CACHED_BYTES * 3 // 4)) + 500
 
 

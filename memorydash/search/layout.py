@@ -161,7 +161,7 @@ def spread(starts: Places, ends: Places) -> Places:
 
 
 def distinct(numbers: Places) -> Places:
-    """In order. `np.unique` is several times slower, and loads megabytes of masked arrays."""
+    """In order; none may be negative. `np.unique` would load the masked arrays of numpy, which nothing else needs."""
     ordered = np.sort(numbers)
     return ordered.compress(steps(ordered + 1) > 0)
 

@@ -7,7 +7,7 @@ from enum import IntEnum
 from itertools import groupby
 from typing import NamedTuple
 
-from memorydash.dialog.work import APPROVED_PLAN, ASKED, CHANGED, USER_ANSWERED, Work, render_work, split_work
+from memorydash.dialog.work import APPROVED_PLAN, ASKED, CHANGED, NO_WORK, USER_ANSWERED, Work, render_work, split_work
 from memorydash.hub.tokens import weight
 from memorydash.search.cues import is_narration
 
@@ -46,7 +46,7 @@ def exchange_passages(number: int, question: str, answer: str) -> list[Passage]:
     prose, work = split_work(answer)
     stretches = [(Kind.USER, question), *_stretches(prose)]
     found = [Passage(number, kind, *part) for kind, text in stretches for part in cut(text)]
-    if work != Work():
+    if work != NO_WORK:
         for at in range(0, len(work.changed), PATHS_TOGETHER):
             paths = ", ".join(f"`{path}`" for path in work.changed[at : at + PATHS_TOGETHER])
             found.append(Passage(number, Kind.CHANGED, CHANGED + paths))

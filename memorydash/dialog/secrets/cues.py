@@ -1,13 +1,11 @@
 """Finds in one pass which of the rules' cues a text has, since most text has none."""
 
-from collections.abc import Iterable
-
 from ahocorasick_rs import BytesAhoCorasick
 
 
 class Cues:
-    def __init__(self, cues: Iterable[str]) -> None:
-        self._cues = list(dict.fromkeys(cues))
+    def __init__(self, cues: set[str]) -> None:
+        self._cues = list(cues)
         self._searcher = BytesAhoCorasick([cue.encode() for cue in self._cues])
 
     def found_in(self, text: str) -> set[str]:
