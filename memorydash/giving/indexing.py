@@ -4,7 +4,7 @@ import threading
 from pathlib import Path
 
 from memorydash.giving.searching import searchable
-from memorydash.search.index import update_index
+from memorydash.search.index import index_of, update_index
 from memorydash.workspaces.workspace import Workspace
 
 _waiting: dict[Path, Workspace] = {}  # by hub
@@ -28,5 +28,6 @@ def index_waiting() -> None:
     work_waits.clear()
     while _waiting:
         with _lock:
-            _hub, workspace = _waiting.popitem()
+            hub, workspace = _waiting.popitem()
         index_now(workspace)
+        index_of(hub).pack_common_terms()

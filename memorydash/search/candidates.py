@@ -9,13 +9,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from memorydash.search.layout import Mask, Places, distinct, spread, steps
-from memorydash.search.terms import EVERYDAY_TERMS, SYNONYMS, all_terms, query_terms
+from memorydash.search.terms import EVERYDAY_TERMS, SYNONYMS, all_terms, prefix_of, query_terms
 from memorydash.search.view import View
 
 QUERY_ENDS = 4000
 TERMS_CONSIDERED, TERMS_USED = 120, 32
-# Words that begin alike count for a part: config and configuration, photo and photography.
-PREFIX, PREFIX_SHARE, PREFIXES = 5, 0.6, 8
+PREFIX_SHARE, PREFIXES = 0.6, 8  # words that begin alike count for a part
 SYNONYM_SHARE, EVERYDAY_SHARE = 0.4, 0.8
 SHORT_QUERY = 4
 COMMON, MANY = 0.02, 1000
@@ -66,8 +65,7 @@ def find_terms(view: View, text: str, wanted: Mask | None = None) -> list[Term]:
     unknown = [term for term in terms if not term.uses]
     # What merely resembles a common word adds nothing but time.
     telling = [term for term in unknown + known if term.uses < max(COMMON * view.size, MANY)]
-    words = (term.text for term in telling if term.text.isascii() and term.text.isalpha())
-    prefixes = list(dict.fromkeys(word[:PREFIX] for word in words if len(word) >= PREFIX - 1))[:PREFIXES]
+    prefixes = list(dict.fromkeys(prefix for term in telling if (prefix := prefix_of(term.text))))[:PREFIXES]
     alike = [finder.term(one, PREFIX_SHARE, view.places_with([one], as_prefix=True), is_loose=True) for one in prefixes]
     for at, term in enumerate(terms := known + unknown):
         if others := [other for other in SYNONYMS.get(term.text, ()) if other not in shares]:

@@ -19,6 +19,7 @@ from memorydash.caching import Cache
 from memorydash.files import stamp
 from memorydash.hub.catalog import Catalog
 from memorydash.search.bulk import index_many
+from memorydash.search.common_terms import needs_packing, pack, store_packed
 from memorydash.search.origins import File, Listing, NotesFile, list_origins
 from memorydash.search.store import Update, connect, is_stored, stored_signatures
 from memorydash.search.survey import Survey
@@ -54,6 +55,19 @@ class Index:
             logger.warning("Rebuilding the search index of %s: %s", listing.catalog.hub, error)
             self.erase()
             return self._ask(listing, question, wait)
+
+    def pack_common_terms(self) -> None:
+        """Reads on a connection of its own, so that no question waits, and writes on the view's, so that it is kept."""
+        with self._reading:
+            if not self._db or not needs_packing(db := self._connection()):
+                return
+            reader = connect(self.path)
+        with closing(reader), _unless_busy():
+            for batch in pack(reader):
+                with self._reading:
+                    if self._db is not db:  # erased meanwhile
+                        return
+                    store_packed(db, batch)
 
     def erase(self) -> None:
         with self._writing, self._reading:
@@ -142,12 +156,9 @@ class Index:
         if self._writing.locked() or not _is_little(listing, self._missing):
             return
         db.rollback()
-        try:
+        with _unless_busy():
             Update(db, listing, self._give_way).run(self._missing, self._doubted)
             self._doubted = set()
-        except sqlite3.OperationalError as error:
-            if _kind_of(error) != sqlite3.SQLITE_BUSY:
-                raise
         db.execute("BEGIN")
 
     def _update_apart(self, listing: Listing, missing: set[File], doubted: set[int], wait: bool) -> None:
@@ -187,6 +198,16 @@ class Index:
 def _kind_of(error: sqlite3.Error) -> int:
     """SQLite's primary code. An error without one is ours, about the index's format."""
     return int(getattr(error, "sqlite_errorcode", sqlite3.SQLITE_ERROR)) & 0xFF
+
+
+@contextmanager
+def _unless_busy() -> Iterator[None]:
+    """Gives up on a write while another process is writing."""
+    try:
+        yield
+    except sqlite3.OperationalError as error:
+        if _kind_of(error) != sqlite3.SQLITE_BUSY:
+            raise
 
 
 def _is_little(listing: Listing, files: Collection[File]) -> bool:

@@ -8,12 +8,12 @@ import json
 import sqlite3
 from bisect import bisect_left
 from itertools import chain, islice
-from typing import NamedTuple
 
 import numpy as np
 from cachetools import LRUCache
 from numpy.typing import NDArray
 
+from memorydash.search.common_terms import Match, rows_with
 from memorydash.search.layout import Kept, Places, spread
 
 MOST_RECENT = 200  # places
@@ -25,15 +25,6 @@ LAST_CHARACTER = "\U0010ffff"
 type Rows = NDArray[np.int32]
 
 
-class Match(NamedTuple):
-    terms: tuple[str, ...]  # any of them
-    as_prefix: bool = False
-
-    def __str__(self) -> str:
-        """As FTS5 takes it."""
-        return " OR ".join(f'"{term}"' + "*" * self.as_prefix for term in self.terms) or '""'
-
-
 class Postings:
     def __init__(self, db: sqlite3.Connection, rows: Rows) -> None:
         """`rows` has the passage at each place."""
@@ -41,7 +32,11 @@ class Postings:
         self._kept = Kept(len(rows), len(rows))  # of these places, since
         self._shift = 0  # how far the last ones have moved
         self._by_row = rows.argsort(kind="stable").astype(np.int32)
-        self._row_starts = np.bincount(rows + 1, minlength=1).cumsum(dtype=np.int32)
+        counts = np.bincount(rows + 1, minlength=1)
+        self._row_starts = counts.cumsum(dtype=np.int32)
+        self._only_place = np.empty(len(counts) - 1, np.int32)  # by row; -1 for a passage with several, or none
+        self._only_place[rows] = np.arange(len(rows), dtype=np.int32)
+        self._only_place[counts[1:] != 1] = -1
         self._known: LRUCache[Match, Places] = LRUCache(
             max(KEPT_PER_PLACE * len(rows), LEAST_KEPT), lambda places: len(places) + KEPT_PER_TERM
         )
@@ -87,12 +82,11 @@ class Postings:
         return start + rest in self._families[start] or self._recent.may_have(start + rest)
 
     def _read(self, match: Match) -> Places:
-        query = "SELECT group_concat(rowid) FROM terms WHERE terms MATCH ? AND rowid < ?"
-        [(listed,)] = self._db.execute(query, [str(match), len(self._row_starts) - 1])
-        if not listed:
-            return self._by_row[:0]
-        rows = np.fromstring(listed, np.intp, sep=",")
-        places = self._by_row.take(spread(self._row_starts.take(rows), self._row_starts[1:].take(rows)))
+        rows = rows_with(self._db, match, len(self._only_place) - 1)
+        places = self._only_place.take(rows)
+        if len(others := rows[places < 0]):
+            theirs = self._by_row.take(spread(self._row_starts.take(others), self._row_starts[1:].take(others)))
+            places = np.concatenate([places[places >= 0], theirs])
         places.sort()
         return places
 

@@ -3,7 +3,7 @@
 import re
 from itertools import chain
 
-from memorydash.search.terms import is_identifier, subject_terms
+from memorydash.search.terms import name_terms
 
 RETIRED = "___"  # the start of each such term
 _THING = r"[\w`'\"*@./-]{2,60}"
@@ -33,7 +33,7 @@ _NAMED = re.compile(
 def things_named(text: str) -> list[str]:
     """The terms of what a passage treats as a tool or a name."""
     things = dict.fromkeys(map("".join, _NAMED.findall(text)))
-    return list(dict.fromkeys(chain.from_iterable(map(_terms_of, things))))
+    return list(dict.fromkeys(chain.from_iterable(map(name_terms, things))))
 
 
 def retired_terms(text: str) -> str:
@@ -42,10 +42,4 @@ def retired_terms(text: str) -> str:
     things += [text[: found.start()].rpartition(" ")[2] for found in _BEFORE_THE_VERB.finditer(text)]
     if not text.isascii():
         things += map("".join, _IN_CHINESE.findall(text))
-    return "".join(f" {RETIRED}{term}" for thing in things for term in _terms_of(thing))
-
-
-def _terms_of(thing: str) -> list[str]:
-    """A name counts only whole: dropping get_user says nothing about users."""
-    terms = subject_terms(thing)
-    return terms if not thing.isascii() or len(terms) == 1 else list(filter(is_identifier, terms))[:1]
+    return "".join(f" {RETIRED}{term}" for thing in things for term in name_terms(thing))

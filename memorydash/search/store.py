@@ -16,7 +16,7 @@ from memorydash.search.analysis import DIGEST, Analysis, Indexed, Part
 from memorydash.search.origins import File, Listing
 from memorydash.search.passages import JOINTS
 
-FORMAT = 4  # raise it when terms, passages, cues or masking change
+FORMAT = 5  # raise it when terms, passages, cues or masking change
 SCHEMA = f"""
     PRAGMA page_size=8192; PRAGMA journal_mode=WAL;
     CREATE TABLE IF NOT EXISTS files (
@@ -26,6 +26,7 @@ SCHEMA = f"""
     CREATE VIRTUAL TABLE IF NOT EXISTS terms USING fts5(
         words, content='', detail=none, columnsize=0, prefix='4 5', tokenize="ascii tokenchars '_'");
     CREATE VIRTUAL TABLE IF NOT EXISTS vocabulary USING fts5vocab(terms, row);
+    CREATE TABLE IF NOT EXISTS common_terms (query TEXT PRIMARY KEY, last_row INTEGER, step_type TEXT, steps BLOB);
     INSERT INTO terms (terms, rank) VALUES ('crisismerge', 4);  -- each save adds a segment, which each read must search
     PRAGMA user_version={FORMAT};
 """
@@ -54,6 +55,13 @@ def connect(path: Path) -> sqlite3.Connection:
     return db
 
 
+@contextmanager
+def transaction(db: sqlite3.Connection) -> Iterator[None]:
+    db.execute("BEGIN IMMEDIATE")
+    with db:
+        yield
+
+
 class Update:
     """Brings the store in line with a listing. Another process may be doing the same."""
 
@@ -69,7 +77,7 @@ class Update:
         self._find_outdated(doubted)
         while True:
             batch = self._analyse_some(waiting)
-            with self._transaction():
+            with transaction(self.db):
                 self._find_outdated(doubted)
                 self._add([one for one in batch if not is_stored(self.db, one.file)])
                 if not waiting:
@@ -91,12 +99,6 @@ class Update:
         for part in parts:
             self.give_way()
             yield part
-
-    @contextmanager
-    def _transaction(self) -> Iterator[None]:
-        self.db.execute("BEGIN IMMEDIATE")
-        with self.db:
-            yield
 
     def _find_outdated(self, doubted: Collection[int]) -> None:
         """A file that is not listed may be another workspace's note, so the disk decides."""
@@ -127,8 +129,7 @@ class Update:
         """Returns each one's row, by its key."""
         rows = self._rows_of(passages)
         new = {one.key: one for one in passages if one.key not in rows}
-        [(last_row,)] = self.db.execute("SELECT coalesce(max(seq), 0) FROM sqlite_sequence")
-        rows |= {key: row for row, key in enumerate(new, last_row + 1)}
+        rows |= {key: row for row, key in enumerate(new, last_row_of(self.db) + 1)}
         # One table at a time: FTS5 writes out what it has gathered whenever another is written.
         texts = ((rows[key], key, one.passage.text, one.terms) for key, one in new.items())
         self.db.executemany("INSERT INTO passages VALUES (?, ?, ?, ?)", texts)
@@ -160,6 +161,11 @@ class Update:
         for row in sorted(unused):
             [(words,)] = self.db.execute("DELETE FROM passages WHERE row=? RETURNING words", [row])
             self.db.execute("INSERT INTO terms (terms, rowid, words) VALUES ('delete', ?, ?)", [row, words])
+
+
+def last_row_of(db: sqlite3.Connection) -> int:
+    """The highest that a passage has ever had."""
+    return int(db.execute("SELECT coalesce(max(seq), 0) FROM sqlite_sequence").fetchone()[0])
 
 
 def stored_signatures(db: sqlite3.Connection) -> set[int]:

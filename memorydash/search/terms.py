@@ -20,6 +20,7 @@ WIDE = re.compile(f"[{CJK}]")
 PART = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[^\W\dA-Z_]+|\d+")
 PUNCTUATION_AS_SPACES = bytes(b if b > 127 or chr(b).isalnum() or chr(b) in "_./-" else ord(" ") for b in range(256))
 CHUNKS_KEPT = 10_000
+PREFIX = 5  # letters
 CHARACTER_SHARE, DOUBTFUL_SHARE = 0.2, 0.3
 
 _stemmer = Stemmer.Stemmer("english", 0)
@@ -69,6 +70,7 @@ def keep_chunks(most: int) -> None:
 def forget_words() -> None:
     _chunk_terms.clear()
     _latin_terms.cache_clear()
+    name_terms.cache_clear()
 
 
 def query_terms(text: str) -> dict[str, float]:
@@ -93,10 +95,22 @@ def subject_terms(text: str, indexed: str = "") -> list[str]:
     return list(dict.fromkeys(filterfalse(NO_SUBJECTS.__contains__, terms)))
 
 
+@lru_cache(maxsize=1000)
+def name_terms(name: str) -> tuple[str, ...]:
+    """A name counts only whole: dropping get_user says nothing about users."""
+    terms = tuple(subject_terms(name))
+    return terms if not name.isascii() or len(terms) == 1 else tuple(filter(is_identifier, terms))[:1]
+
+
 def word_terms(word: str) -> tuple[str, ...]:
     if not word.isascii() and WIDE.match(word):
         return (*word, *map("".join, pairwise(word)))
     return _latin_terms(word)
+
+
+def prefix_of(term: str) -> str:
+    """How words that resemble it begin: config and configuration, photo and photography. Empty if it is no word."""
+    return term[:PREFIX] if len(term) >= PREFIX - 1 and term.isascii() and term.isalpha() else ""
 
 
 def is_identifier(term: str) -> bool:

@@ -8,11 +8,12 @@ from collections.abc import Collection, Iterable, Sequence
 import numpy as np
 
 from memorydash.hub.catalog import Checkpoint
+from memorydash.search.common_terms import Match
 from memorydash.search.edits import file_terms
 from memorydash.search.layout import Layout, Mask, Places, spread, steps
 from memorydash.search.origins import File, Listing, Origin
 from memorydash.search.passages import JOINTS, Kind, Passage
-from memorydash.search.postings import Match, Postings
+from memorydash.search.postings import Postings
 from memorydash.search.retired import RETIRED
 from memorydash.search.terms import subject_terms
 
