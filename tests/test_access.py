@@ -11,7 +11,7 @@ from django.utils.regex_helper import normalize
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from memorydash.api.urls import PATHS
+from memorydash.api.urls import ROUTES
 from memorydash.server import access
 from memorydash.server.process import this_server
 
@@ -35,7 +35,7 @@ def links(monkeypatch):
 def test_no_address_answers_without_credentials(project, links, headers):
     project.put("x", ("q", "a"))
     project.start("s1")
-    addresses = [*every_address(), *PATHS]
+    addresses = [*every_address(), *ROUTES]
     assert len(addresses) > 80
     for address in addresses:
         for response in (
@@ -136,7 +136,7 @@ def test_no_body_makes_a_door_fail(project):
 
     @settings(max_examples=500)
     @given(
-        st.sampled_from(list(PATHS)),
+        st.sampled_from(list(ROUTES)),
         st.dictionaries(st.sampled_from(keys), values | odd, max_size=1),
         st.dictionaries(st.sampled_from(arguments), values | odd, max_size=1),
     )

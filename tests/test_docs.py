@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from memorydash.__main__ import COMMANDS
-from memorydash.api.urls import PATHS
+from memorydash.api.urls import ROUTES
 from memorydash.harnesses.dsh.old_plugins import SETTING_FOR
 from memorydash.models import Configuration, Workspace
 from memorydash.tools.registry import TOOLS
@@ -52,7 +52,7 @@ def test_each_tool_is_documented_with_its_arguments(tool):
 
 
 def test_each_hook_is_documented():
-    assert all(row(page("interface"), f"`{path}`") for path in PATHS if not path.startswith("/tools/"))
+    assert all(row(page("interface"), f"`{path}`") for path in ROUTES if not path.startswith("/tools/"))
 
 
 def test_links_between_pages_lead_somewhere():

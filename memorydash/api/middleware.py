@@ -9,10 +9,9 @@ from typing import Any
 
 from django.core.exceptions import RequestDataTooBig
 from django.http import HttpRequest, HttpResponseBase, JsonResponse
-from django.urls import Resolver404, resolve
 from django.utils import translation
 
-from memorydash.api import urls
+from memorydash.api.urls import ROUTES
 from memorydash.arguments import Arguments
 from memorydash.errors import NotFound, Refusal, storage_errors_as_refusals
 from memorydash.server.access import Handler, has_token
@@ -57,17 +56,14 @@ def _answer(request: HttpRequest) -> HttpResponseBase:
 
         this_server.last_request = time.monotonic()
         return mcp.answer(request)
-    try:
-        route = resolve(path, urls.__name__)
-    except Resolver404:
-        raise NotFound(f"There is no {path[:100]}. Use one of: {', '.join(urls.PATHS)}.") from None
+    if path not in ROUTES:
+        raise NotFound(f"There is no {path[:100]}. Use one of: {', '.join(ROUTES)}.")
     if request.method != "POST":
         raise Refusal("Use POST, with a JSON body.", 405)
     this_server.last_request = time.monotonic()
     body = _json_body(request)
     with _in_persons_language(body) if path.startswith(FOR_THE_PERSON) else nullcontext():
-        response: HttpResponseBase = route.func(body, **route.kwargs)
-    return response
+        return ROUTES[path](body)
 
 
 @contextmanager

@@ -1,19 +1,21 @@
-"""The harness's routes. They have a URLconf of their own, so that a hook never waits for the pages to be imported."""
+"""The harness's routes. They are apart from the pages', so that a hook never waits for those to be imported."""
 
-from django.urls import path
+from collections.abc import Callable
+from functools import partial
+
+from django.http import JsonResponse
 
 from memorydash.api import hooks
 from memorydash.tools.registry import TOOLS
 
-urlpatterns = [
-    path("hooks/hello", hooks.hello),
-    path("hooks/link", hooks.link),
-    path("hooks/session-start", hooks.session_start),
-    path("hooks/prompt", hooks.prompt),
-    path("hooks/turn-end", hooks.turn_end),
-    path("hooks/tab", hooks.tab),
-    path("commands/mh-save", hooks.save_command),
-    path("commands/remember", hooks.remember_command),
-    *(path(f"tools/{name}", hooks.call_tool, {"name": name}) for name in TOOLS),
-]
-PATHS = [f"/{route.pattern}" for route in urlpatterns]
+ROUTES: dict[str, Callable[[hooks.Body], JsonResponse]] = {
+    "/hooks/hello": hooks.hello,
+    "/hooks/link": hooks.link,
+    "/hooks/session-start": hooks.session_start,
+    "/hooks/prompt": hooks.prompt,
+    "/hooks/turn-end": hooks.turn_end,
+    "/hooks/tab": hooks.tab,
+    "/commands/mh-save": hooks.save_command,
+    "/commands/remember": hooks.remember_command,
+    **{f"/tools/{name}": partial(hooks.call_tool, name=name) for name in TOOLS},
+}

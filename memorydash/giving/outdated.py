@@ -36,6 +36,8 @@ class Marker:
 
     def label(self, text: str, name: str) -> str:
         """To stand before a passage, where no cut can take it off. Usually empty."""
+        if not self.replacements:
+            return ""
         return "".join(f"[{self._outdated(one)}] " for one in outdated_in(text, name, self.replacements))
 
     def marked(self, result: Result) -> Result:

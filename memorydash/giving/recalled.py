@@ -42,6 +42,8 @@ class Request(Question):
 
 class _Shown(NamedTuple):
     found: Found
+    name: str  # of its session or note
+    label: str
     text: str
 
 
@@ -79,49 +81,49 @@ class _Fitting:
                 return
 
     def _add(self, found: Found) -> bool:
-        key, remark = found.passage.id, REMARKS.get(found.reason, "")
+        key, name = found.passage.id, found.origin.id
         if known := self.taken.get(key):
-            if known.found.reason not in REMARKS and 0 < len(remark) <= self.room:
+            if known.found.reason not in REMARKS and 0 < len(remark := REMARKS.get(found.reason, "")) <= self.room:
                 self.room -= len(remark)
-                self.taken[key] = _Shown(known.found._replace(reason=found.reason), known.text)
+                found = known.found._replace(reason=found.reason)
+                self.taken[key] = known._replace(found=found, label=_label(found))
             return True
-        heading = self.headings.get(found.origin.id) or _heading(found, self.own)
-        room = self.room - len(_label(found)) - 1 - (0 if found.origin.id in self.headings else block(heading).cost)
-        text = self.marker.label(found.passage.text, found.origin.id) + _plain(found.passage.text)
+        heading, label = self.headings.get(name) or _heading(found, self.own), _label(found)
+        room = self.room - len(label) - 1 - (0 if name in self.headings else block(heading).cost)
+        text = self.marker.label(found.passage.text, name) + _plain(found.passage.text)
         if len(self.taken) < CUT_TO_FIT and room >= SMALLEST_CUT:
             text = start_of(text, room)
-        if weight(text) > room:
+        if (left := room - weight(text)) < 0:
             return False
-        self.room = room - weight(text)
-        self.taken[key], self.headings[found.origin.id] = _Shown(found, text), heading
+        self.room, self.taken[key], self.headings[name] = left, _Shown(found, name, label, text), heading
         return True
 
     def set_out(self, seen: Collection[str]) -> Part:
-        keys = [key for key in self.taken if key not in seen]
-        keys.sort(key=lambda key: (self.taken[key].found.origin.id != self.own, self.taken[key].found.place))
-        part = Part([block(INTRODUCTION)] if keys else [])
-        for name, group in groupby(keys, key=lambda key: self.taken[key].found.origin.id):
-            shown = {key: self.taken[key] for key in group}
+        unseen = [(key, one) for key, one in self.taken.items() if key not in seen]
+        unseen.sort(key=lambda pair: (pair[1].name != self.own, pair[1].found.place))
+        part = Part([block(INTRODUCTION)] if unseen else [])
+        for name, group in groupby(unseen, key=lambda pair: pair[1].name):
+            shown = dict(group)
             part.blocks.append(text := block(self.headings[name] + _dialog(shown.values())))
-            numbers = ", ".join(map(str, sorted({found.passage.number for found, _ in shown.values()} - {0})))
+            numbers = ", ".join(map(str, sorted({one.found.passage.number for one in shown.values()} - {0})))
             detail = f"Exchanges {numbers}." if numbers else ""
             part.sources.append(Source("recalled", name, tokens_of(text), detail, tuple(shown)))
-            for key, (found, _) in shown.items():
+            for key, (found, *_) in shown.items():
                 opening = " ".join(found.passage.text[: 2 * OPENING].split())[:OPENING]
                 part.passages.append(RecalledPassage(key, name, found.passage.number, opening, found.reason))
         return part
 
 
 def _dialog(shown: Iterable[_Shown]) -> str:
-    pieces, last = [], None
-    for found, text in shown:
-        if not last or _label(last) != _label(found):
-            pieces += ["\n", _label(found), text]
-        elif found.place == last.place + 1:
+    pieces, last_label, last_place = [], "", 0
+    for found, _name, label, text in shown:
+        if label != last_label:
+            pieces += ["\n", label, text]
+        elif found.place == last_place + 1:
             pieces += [found.passage.joint.replace("\n", "\n "), text]
         else:
             pieces += ["\n … ", text]
-        last = found
+        last_label, last_place = label, found.place
     return "".join(pieces)
 
 

@@ -42,7 +42,7 @@ class NewLines:
     def __iter__(self) -> Iterator[bytes]:
         offset, size = self._extent()
         self.file.seek(self.start.offset)
-        stream = zstd.ZstdFile(self.file) if self.packed else self.file
+        stream = zstd.ZstdFile(self.file) if self.packed and size else self.file
         rest, left, passing = bytearray(self.start.rest), size, False
         while left and (chunk := stream.read(min(left, CHUNK))):
             left -= len(chunk)
@@ -57,7 +57,7 @@ class NewLines:
                 if not self.not_dialog.match(rest):
                     raise Unreadable("it has a message of over 64 MiB")
                 rest, passing = bytearray(), True
-        if _is_whole(rest):
+        if rest and _is_whole(rest):
             yield bytes(rest)
             rest.clear()
         self.end = Position(offset, self.start.unpacked + size, bytes(rest)) if not passing else Position()

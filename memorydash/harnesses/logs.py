@@ -66,16 +66,13 @@ def _read_on(start: Start, path: Path, known: LogSoFar | None, now: Stamp | None
 
 @contextmanager
 def opened(path: Path) -> Iterator[BinaryIO]:
-    message = _("The log %(path)s cannot be read: %(cause)s. What was saved earlier is kept.")
     try:
         with path.open("rb") as file:
             yield file
-    except Unreadable as error:
-        raise Refusal(message % {"path": path, "cause": error}, 422) from error
-    except WRONG_SHAPE as error:
-        raise Refusal(
-            message % {"path": path, "cause": "it has a corrupt line, or one of an unknown shape"}, 422
-        ) from error
+    except (Unreadable, *WRONG_SHAPE) as error:
+        message = _("The log %(path)s cannot be read: %(cause)s. What was saved earlier is kept.")
+        cause = error if isinstance(error, Unreadable) else "it has a corrupt line, or one of an unknown shape"
+        raise Refusal(message % {"path": path, "cause": cause}, 422) from error
 
 
 def _only_grew(known: LogSoFar, now: Stamp | None, file: BinaryIO) -> bool:

@@ -8,7 +8,7 @@ from datetime import datetime
 from pathlib import Path
 from typing import Any
 
-from django.db import DatabaseError
+from django.db import DatabaseError, connection
 from django.db.models import QuerySet
 from django.utils.translation import gettext as _
 
@@ -20,6 +20,8 @@ from memorydash.workspaces.homes import known_homes
 from memorydash.workspaces.moves import move_records
 from memorydash.workspaces.session import Session
 from memorydash.workspaces.workspace import Workspace, find_workspace
+
+NEW_SESSION = {"title": "", "state": models.SaveState.NEW, "detail": "", "log_size": 0}
 
 logger = logging.getLogger(__name__)
 
@@ -47,9 +49,12 @@ def record_session(session: Session, **fields: Any) -> None:
         "active": datetime.now(),
         **fields,
     }
-    models.Session.objects.bulk_create(
-        [models.Session(id=session.id, **fields)], update_conflicts=True, unique_fields=["id"], update_fields=fields
-    )
+    row = {"id": session.id, **NEW_SESSION, **fields}
+    # Django would take five times as long to compose this, and each start and save runs it.
+    statement = f"""INSERT INTO memorydash_session ({", ".join(row)}) VALUES ({", ".join(["%s"] * len(row))})
+        ON CONFLICT (id) DO UPDATE SET {", ".join(f"{name} = excluded.{name}" for name in fields)}"""
+    with connection.cursor() as db:
+        db.execute(statement, list(row.values()))
 
 
 def record_if_unknown(session: Session) -> None:
