@@ -19,6 +19,8 @@ STRUCTURE = re.compile(
 
 def blank_markers(text: str) -> str:
     """Of the same length, so that no rule reads a marker as a name or a value."""
+    if "[" not in text:
+        return text
     return text.replace(SECRET, BLANK * len(SECRET)).replace(PRIVATE, BLANK * len(PRIVATE))
 
 

@@ -69,7 +69,7 @@ def _pair_tags(text: str) -> tuple[list[Span], list[int]]:
     closed: list[Span] = []
     opened: list[int] = []
     backticks = position = 0
-    for tag in TAG.finditer(text):
+    for tag in TAG.finditer(text) if "<" in text else ():
         backticks, position = backticks + text.count("`", position, tag.start()), tag.start()
         if not tag[1]:
             opened.append(position)

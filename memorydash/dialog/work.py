@@ -137,7 +137,7 @@ def _blocks(answer: str) -> Iterator[re.Match[str]]:
     """A block inside a code fence is only being quoted."""
     if WORK in answer:
         fences = list(open_fences(answer.split("\n"))) if "```" in answer or "~~~" in answer else []
-        for block in BLOCK.finditer(answer):
+        for block in BLOCK.finditer(answer, answer.index(WORK)):
             if not (fences and fences[answer.count("\n", 0, block.start())]):
                 yield block
 

@@ -18,10 +18,17 @@ MAY_MISLEAD = ("```", "~~~", "## User", "## A", "## Q", "<" * 7, ">" * 7)
 
 def storable(text: str) -> str:
     """With plain newlines, and without what UTF-8 cannot hold or git takes for binary."""
-    has_surrogate = not text.isascii() and text.encode(errors="ignore") != text.encode(errors="replace")
-    if not (has_surrogate or any(map(text.__contains__, ODD_CHARACTERS))):
+    if _is_storable(text):
         return text
     return UNSTORABLE.sub("\ufffd", LINE_BREAKS.sub("\n", text))
+
+
+def _is_storable(text: str) -> bool:
+    try:
+        text.encode()
+    except UnicodeEncodeError:
+        return False
+    return not any(map(text.__contains__, ODD_CHARACTERS))
 
 
 def normalise(text: str) -> str:

@@ -3,13 +3,14 @@
 from memoryhub.load import CJK_RE
 
 QUARTERS = 4
-START_NO_WIDE = bytes({*range(0xE3), *range(0xF0, 0x100)})  # in UTF-8; so dashes and emoji need no search
+ASCII = bytes(range(128))
 
 
 def weight(text: str) -> int:
-    if text.isascii() or not text.encode(errors="replace").translate(None, START_NO_WIDE):
+    if text.isascii():
         return len(text)
-    return len(text) + (QUARTERS - 1) * len(CJK_RE.findall(text))
+    others = text.encode(errors="replace").translate(None, ASCII).decode()  # usually a few dashes, and quick to search
+    return len(text) + (QUARTERS - 1) * len(CJK_RE.findall(others))
 
 
 def tokens(text: str) -> int:

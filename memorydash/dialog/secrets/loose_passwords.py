@@ -12,7 +12,9 @@ from memorydash.dialog.secrets.values import is_placeholder, is_strong_password
 IN_PASSWORD = string.ascii_letters + string.digits + "!@#$%^&*_+-."
 SHORTEST, LONGEST = 12, 100
 # A capital that starts no word, among small letters or digits. Nearly every generated password has one.
-STRAY_CAPITAL = re.compile(r"[A-Z](?![a-z]{3})(?:(?<=[a-z0-9].)|(?=[^a-z\s][a-z]))")
+# It is sought in an outline of the text, where every capital is an A, since one letter is far quicker to find than any.
+OUTLINE = bytes.maketrans(string.ascii_uppercase.encode(), b"A" * 26)
+STRAY_CAPITAL = re.compile(rb"A(?![a-z]{3})(?:(?<=[a-z0-9].)|(?=[^a-z\s][a-z]))")
 # With no symbol inside it, a word may be a name in parts (index-Bx7kQ2aZ), or long enough for the rules of shape.
 INNER_SYMBOL = re.compile(r"\w[!#$%^&*]+\w")
 NAME = re.compile(r"^(?:[a-z]{3,}[._@-]|[A-Z]{3,}_|_|0x)|[._-][a-z]{4,}$|\.[a-z]+$|[._-].*[._-]|[\w+-]{20}")
@@ -31,8 +33,8 @@ NEAR = 60
 
 def generated_spans(text: str) -> Iterator[Span]:
     """What a password generator makes, wherever it stands alone."""
-    end = 0
-    while capital := STRAY_CAPITAL.search(text, end):
+    outline, end = text.encode("ascii", "replace").translate(OUTLINE), 0
+    while capital := STRAY_CAPITAL.search(outline, end):
         place = capital.start()
         before, after = text[max(place - LONGEST, 0) : place], text[place : place + LONGEST]
         start = place - len(before) + len(before.rstrip(IN_PASSWORD))

@@ -1,6 +1,7 @@
 """Tells what a machine drew at random from what a person composed of words."""
 
 import re
+from functools import lru_cache
 from itertools import pairwise
 
 # After each letter, those that usually follow it. They make up 97% of the pairs in programmers' English.
@@ -35,6 +36,7 @@ def is_jumbled(value: str) -> bool:
     )
 
 
+@lru_cache(maxsize=1000)  # a project speaks of the same names again and again
 def _oddness(value: str) -> float:
     """The share of neighbouring characters that no word would hold: about 0.2 in a name, and 0.65 in a key."""
     odd, pairs = 0.0, 0
