@@ -5,6 +5,7 @@ import pytest
 from memorydash.errors import Refusal, storage_errors_as_refusals
 from memorydash.files import WRITES_AT_ONCE
 from memorydash.harnesses.registry import Home
+from memorydash.hub import writer
 from memorydash.hub.structure import create_hub
 from memorydash.saving.importing import import_sessions
 from memorydash.sharing.sync import Sync
@@ -70,7 +71,9 @@ def test_a_save_leaves_a_whole_file(project, disk):
     assert project.git("status", "--porcelain") == ""
 
 
-def test_an_import_saves_every_session_or_none(project, disk):
+@pytest.mark.parametrize("many_files", [2, 100], ids=["as one pack", "as loose objects"])
+def test_an_import_saves_every_session_or_none(project, disk, monkeypatch, many_files):
+    monkeypatch.setattr(writer, "MANY_FILES", many_files)
     count = WRITES_AT_ONCE + 2
     for number in range(count):
         project.log(f"s{number}").chat(number)

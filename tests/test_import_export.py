@@ -1,3 +1,4 @@
+import errno
 import json
 import shutil
 
@@ -5,15 +6,20 @@ import pytest
 from django.core.management import CommandError
 from memoryhub import curate
 
+from memorydash.giving import indexing
 from memorydash.harnesses.registry import Home
+from memorydash.hub import writer
 from memorydash.saving import importing
 from memorydash.saving.preview import preview_save
 from memorydash.saving.save import curate as curate_exchange
+from memorydash.search import origins
 from memorydash.workspaces.session import session_by_id
 from memorydash.workspaces.workspace import find_workspace
+from tests.support.git import before_git
 from tests.support.logs import Log
 from tests.support.project import pairs
 from tests.support.records import command
+from tests.support.server import eventually
 
 
 def test_import_saves_this_workspaces_sessions_in_one_commit_and_is_safe_to_repeat(project, new_project, person):
@@ -141,3 +147,39 @@ def test_the_progress_of_an_import_leaves_room_for_its_commit(project):
 def test_a_session_in_a_removed_folder_of_a_nested_repository_is_not_imported(project, new_project):
     Log(project.home, new_project("shop/nested").path / "since-removed", "inner").chat(1)
     assert "Saved: 0." in command("import", project.path)
+
+
+@pytest.fixture
+def many(project, monkeypatch):
+    monkeypatch.setattr(writer, "MANY_FILES", 3)
+    monkeypatch.chdir(project.path)
+    for number in range(3):
+        project.log(f"s{number}").turn(f"The walrus {number}?", "It has tusks.")
+    return project
+
+
+def test_many_sessions_are_committed_as_one_pack(many):
+    command("import", many.path)
+    assert "in-pack: 3\n" in many.git("count-objects", "--verbose")
+    assert "It has tusks." in many.git("show", "HEAD")
+    assert many.git("fsck", "--strict") == many.git("status", "--porcelain") == ""
+
+
+def test_the_import_is_indexed_while_git_commits_it(many, monkeypatch):
+    indexed, index_now = [], indexing.index_now
+    monkeypatch.setattr(indexing, "index_now", lambda workspace: indexed.append([index_now(workspace)]))
+    before_git(monkeypatch, "commit", lambda: eventually(lambda: indexed))
+    assert "Saved: 3." in command("import", many.path)
+    monkeypatch.setattr(origins, "read_origin", None)
+    assert "walrus 2" in command("search", "walrus")
+
+
+def test_what_was_indexed_of_a_failed_import_is_not_found(many, monkeypatch):
+    def fail():
+        eventually(lambda: "walrus 2" in command("search", "walrus"))
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    before_git(monkeypatch, "commit", fail)
+    with pytest.raises(CommandError, match="No space"):
+        command("import", many.path)
+    assert "walrus 2" not in command("search", "walrus")

@@ -33,8 +33,8 @@ def git_is_installed() -> bool:
 
 
 class Git:
-    def __init__(self, hub: Path, timeout: float) -> None:
-        self.hub, self.timeout = hub, timeout
+    def __init__(self, hub: Path, timeout: float, extra_settings: dict[str, str] | None = None) -> None:
+        self.hub, self.timeout, self._extra_settings = hub, timeout, extra_settings or {}
 
     def text(self, *args: str, stdin: bytes = b"") -> str:
         return os.fsdecode(self.run(*args, stdin=stdin)).strip()
@@ -71,7 +71,8 @@ class Git:
     def environment(self) -> dict[str, str]:
         """The overrides travel in the environment, so that the map's own git gets them too."""
         env = _inherited()
-        for number, (key, value) in enumerate(overrides(self.config).items(), int(env.get("GIT_CONFIG_COUNT") or 0)):
+        values = overrides(self.config) | self._extra_settings
+        for number, (key, value) in enumerate(values.items(), int(env.get("GIT_CONFIG_COUNT") or 0)):
             env[f"GIT_CONFIG_KEY_{number}"], env[f"GIT_CONFIG_VALUE_{number}"] = key, value
             env["GIT_CONFIG_COUNT"] = str(number + 1)
         return env

@@ -1,7 +1,7 @@
 """The durable write that every commit of ours goes through."""
 
 import os
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import partial
@@ -14,7 +14,7 @@ from memorydash.errors import Refusal
 from memorydash.files import write_new, write_together
 from memorydash.hub import contents
 from memorydash.hub.branch import record_branch, require_settled
-from memorydash.hub.git import Git, GitError, nul_separated
+from memorydash.hub.git import WHOLE_HISTORY_TIMEOUT, Git, GitError, nul_separated
 from memorydash.hub.guard import keep_guard
 from memorydash.hub.journal import BranchMove, Journal, Step, journal_file, read_journal, write_journal
 from memorydash.hub.leftovers import clear_locks, clear_partial_objects
@@ -23,6 +23,10 @@ from memorydash.hub.packing import note_written
 from memorydash.hub.swap import ChangedMeanwhile, Swap, fingerprint, fingerprint_of, require_hub_path
 
 __all__ = ["Change", "ChangedMeanwhile", "Writer", "locked", "writing"]
+
+MANY_FILES = 100
+# Git then writes one pack and waits for the disk once, not once for each file.
+AS_ONE_PACK = {"core.bigFileThreshold": "1", "pack.compression": "1"}
 
 
 @dataclass(frozen=True)
@@ -52,11 +56,14 @@ class Writer:
         also: Iterable[Path] = (),
         empty: bool = False,
         move: BranchMove | None = None,
+        once_in_place: Callable[[], object] = lambda: None,
     ) -> None:
         """Make all the changes and commit them with `also`, or leave the files as they were.
 
         An outside write that shows only after the commit also raises ChangedMeanwhile. That file is then left
-        as the other writer made it, and the rest stays committed."""
+        as the other writer made it, and the rest stays committed.
+
+        `once_in_place` is called when the files can be read, and before git has them."""
         with self.swapping() as swap:
             steps = list(map(self._step_of, changes))
             writes = [
@@ -65,7 +72,9 @@ class Writer:
                 if change.data is not None
             ]
             write_together(writes)
-            self.carry_out(message, steps, also=map(self._name, also), empty=empty, move=move)
+            self.carry_out(
+                message, steps, also=map(self._name, also), empty=empty, move=move, once_in_place=once_in_place
+            )
             swap.yield_to_others(steps)
 
     @contextmanager
@@ -87,6 +96,7 @@ class Writer:
         also: Iterable[str] = (),
         empty: bool = False,
         move: BranchMove | None = None,
+        once_in_place: Callable[[], object] = lambda: None,
     ) -> None:
         """Swap the files in, then commit them, or with `move` go to a commit that has them."""
         paths = sorted({*also, *(name for step in steps for name in (step.origin, step.path))})
@@ -99,6 +109,7 @@ class Writer:
         try:
             write_journal(self.hub, journal)
             self._swap.apply(steps)
+            once_in_place()
             self._update_index(journal)
             index_changed = True
             self._update_branch(journal, empty=empty)
@@ -182,8 +193,11 @@ class Writer:
             self._commit(journal.message, journal.paths, empty=empty)
 
     def _stage(self, paths: list[str]) -> None:
+        git = self.git
+        if len(paths) >= MANY_FILES:
+            git = Git(self.hub, max(git.timeout, WHOLE_HISTORY_TIMEOUT), AS_ONE_PACK)
         # Unlike `git add`, this heeds no ignore rule and scans no other file.
-        self.git.run("update-index", "--add", "--remove", "--replace", "-z", "--stdin", stdin=nul_separated(paths))
+        git.run("update-index", "--add", "--remove", "--replace", "-z", "--stdin", stdin=nul_separated(paths))
 
     def _commit(self, message: str, paths: list[str], *, empty: bool = False) -> None:
         git = self.git

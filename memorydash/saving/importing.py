@@ -51,7 +51,15 @@ class Report:
         return _("Saved: %(saved)s. Already saved: %(unchanged)s. Deleted earlier, and left so: %(deleted)s.") % counts
 
 
-def import_sessions(workspace: Workspace, homes: Iterable[Home], *, dry_run: bool, progress: Progress) -> Report:
+def import_sessions(
+    workspace: Workspace,
+    homes: Iterable[Home],
+    *,
+    dry_run: bool,
+    progress: Progress,
+    once_in_place: Callable[[], object] = lambda: None,
+) -> Report:
+    """`once_in_place` is called when the files can be read, which is well before they are committed and recorded."""
     workspace.require_may_write(Actor.AUTOMATIC)
     workspace.catalog().named(None)
     report, dialogs = Report(), dict[str, tuple[Session, Dialog]]()
@@ -82,7 +90,7 @@ def import_sessions(workspace: Workspace, homes: Iterable[Home], *, dry_run: boo
 
     with workspace.writing() as writer:
         plans = _plan(dialogs.values(), writer.git, report, planned)
-        commit_plans(writer, f"import: {len(report.saved)} sessions", plans)
+        commit_plans(writer, f"import: {len(report.saved)} sessions", plans, once_in_place)
     with transaction.atomic():
         for plan in plans:
             if plan.changes and (dialog := plan.state.dialog).messages:

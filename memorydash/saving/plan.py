@@ -2,7 +2,7 @@
 
 import os
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
@@ -73,7 +73,9 @@ def plan_save(state: SavedState, draft: Draft, git: Git, chosen: Checkpoint | No
     return Plan(state, draft, new, changes, uncommitted, ledger)
 
 
-def commit_plans(writer: Writer, message: str, plans: Sequence[Plan]) -> None:
+def commit_plans(
+    writer: Writer, message: str, plans: Sequence[Plan], once_in_place: Callable[[], object] = lambda: None
+) -> None:
     for state in (plan.state for plan in plans):
         state.session.stay_here()
         if state.saved and state.has_uncommitted_edit:  # so that git can tell the person's words from ours
@@ -81,7 +83,7 @@ def commit_plans(writer: Writer, message: str, plans: Sequence[Plan]) -> None:
     changes = [change for plan in plans for change in plan.changes]
     uncommitted = [path for plan in plans for path in plan.uncommitted]
     if changes or uncommitted:
-        writer.commit(message, _keeping_skips(plans, changes), also=uncommitted)
+        writer.commit(message, _keeping_skips(plans, changes), also=uncommitted, once_in_place=once_in_place)
     writes = []
     for plan in plans:
         key, modified = plan.state.session.key, os.path.getmtime(plan.saved.path) if plan.saved else 0

@@ -5,7 +5,7 @@ from django.core.management.base import CommandError, CommandParser
 from rich.console import Console
 from rich.progress import Progress
 
-from memorydash.giving.indexing import index_now
+from memorydash.giving.indexing import indexing_meanwhile
 from memorydash.harnesses.registry import Home
 from memorydash.management import base
 from memorydash.saving.importing import import_sessions
@@ -26,15 +26,15 @@ class Command(base.Command):
         console = Console(stderr=True)
         with Progress(console=console, transient=True, disable=not console.is_terminal) as bar:
             task = bar.add_task("Importing", total=None)
-            report = import_sessions(
-                workspace,
-                homes,
-                dry_run=dry_run,
-                progress=lambda done, total: bar.update(task, completed=done, total=total),
-            )
-            if report.saved and not dry_run:
+            with indexing_meanwhile(workspace) as start_indexing:
+                report = import_sessions(
+                    workspace,
+                    homes,
+                    dry_run=dry_run,
+                    progress=lambda done, total: bar.update(task, completed=done, total=total),
+                    once_in_place=start_indexing,
+                )
                 bar.update(task, description="Indexing", total=None)
-                index_now(workspace)
         for name in report.saved if dry_run else ():
             self.stdout.write(name)
         self.stdout.write(report.in_words(dry_run=dry_run))
