@@ -82,8 +82,9 @@ class Chooser:
 
     def standing_rules(self) -> Choice:
         """A prompt such as "commit this" is about nothing in particular, yet "always sign commits" bears on it."""
+        if not (rules := self.rules[self.view.cues[self.rules] & STANDING_RULE > 0]).size:
+            return {}
         terms = [term for term in self.terms if term.is_word]
-        rules = self.rules[self.view.cues[self.rules] & STANDING_RULE > 0]
         edges = np.array([rules, rules + 1])
         before, after = sum((term.places.searchsorted(edges) for term in terms), np.zeros_like(edges))
         merit = self.scores[rules] * (after - before >= max(STANDING_RULE_COVERS * len(terms), 1))

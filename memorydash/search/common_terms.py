@@ -42,7 +42,8 @@ NO_TERMS = str(Match(()))  # its list is packed last, and so shows that all were
 def rows_with(db: sqlite3.Connection, match: Match, last_row: int) -> Places:
     """In order, up to `last_row`."""
     query = str(match)
-    if not (found := db.execute("SELECT * FROM common_terms WHERE query = ?", [query]).fetchone()):
+    lookup = "SELECT * FROM common_terms WHERE query = ?"
+    if last_row < WORTH_PACKING or not (found := db.execute(lookup, [query]).fetchone()):
         return _listed(db, query, 0, last_row)
     packed = Packed(*found)
     rows = np.frombuffer(packed.steps, packed.step_type).cumsum(dtype=np.intp)

@@ -110,9 +110,10 @@ class View(Layout):
             for place, (text, words) in zip(places, rows, strict=True)
         }
 
-    def passages(self, places: Iterable[int]) -> dict[int, Passage]:
-        if not len(at := np.fromiter(places, np.intp)):
+    def passages(self, places: Collection[int] | Places) -> dict[int, Passage]:
+        if not len(places):
             return {}
+        at = np.fromiter(places, np.intp)
         self.quoted.update(self.file[at].tolist())
         query = "SELECT text FROM json_each(?) CROSS JOIN passages ON row = value"
         texts = self.db.execute(query, [json.dumps(self.row[at].tolist())])
