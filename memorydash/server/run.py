@@ -1,5 +1,6 @@
 """Serves on loopback until told to stop. One server per state folder."""
 
+import atexit
 import gc
 import os
 import signal
@@ -15,7 +16,7 @@ from typing import Any
 import filelock
 from django.conf import settings
 from django.core.handlers.wsgi import WSGIHandler
-from django.db import connection
+from django.db import DatabaseError, connection
 from django.http import HttpRequest, HttpResponse, HttpResponseBase, JsonResponse
 from waitress.server import create_server
 
@@ -101,6 +102,14 @@ def serve(port: int | None, *, idle_exit: float | None, ready: Callable[[str], N
     if this_server.restart:
         how = ["--background"] if idle_exit else ["--no-browser"]
         os.execv(sys.executable, [*PYTHON, "memorydash", "serve", f"--port={port}", *how])
+    atexit.register(_leave_at_once)
+
+
+def _leave_at_once() -> None:
+    """The last steps of Python's own ending would abort the process if a thread were inside a Rust library."""
+    with suppress(DatabaseError), connection.cursor() as db:
+        db.execute("PRAGMA wal_checkpoint(TRUNCATE)")  # so that the database's main file is whole
+    os._exit(0)
 
 
 def _end_on_signal() -> None:
