@@ -7,7 +7,7 @@ from contextlib import closing
 import pytest
 from django.test import override_settings
 
-from memorydash.search import common_terms, index
+from memorydash.search import common_terms, index, postings
 from tests.support.memory import Memory
 from tests.support.server import eventually
 
@@ -18,6 +18,7 @@ WORDS = "walrus seal seals otter tusks whiskers harbour harbourmaster glacier æµ
 def memory(tmp_path, monkeypatch):
     for name, value in {"COMMON": 2, "NEGLIGIBLE": 1, "WORTH_PACKING": 1, "BYTES_PER_COMMIT": 1}.items():
         monkeypatch.setattr(common_terms, name, value)
+    monkeypatch.setattr(postings, "MOST_RECENT", 0)  # or so small a hub is searched in memory
     return Memory(tmp_path / "shop")
 
 
@@ -110,3 +111,13 @@ def test_the_server_packs_a_large_index_by_itself(server):
     project.start()
     [path] = server.state.glob("index/*.sqlite3")
     assert eventually(lambda: '"walrus"' in packed(path))
+
+
+def test_a_word_that_is_gone_leaves_at_the_next_packing(memory, walruses):
+    walruses.pack_common_terms()
+    for path in memory.hub.glob("checkpoints/*/*.md"):
+        path.unlink()
+    memory.put("new", ("seal", "one seal"))
+    memory.settle()
+    walruses.pack_common_terms()
+    assert packed(walruses.path) == {'"seal"', '"seal"*', common_terms.NO_TERMS}

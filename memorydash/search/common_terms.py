@@ -73,6 +73,8 @@ def pack(db: sqlite3.Connection) -> Iterator[list[Packed]]:
 def store_packed(db: sqlite3.Connection, batch: list[Packed]) -> None:
     with transaction(db):
         db.executemany("INSERT OR REPLACE INTO common_terms VALUES (?, ?, ?, ?)", batch)
+        if batch and batch[-1].query == NO_TERMS:  # what is still behind is no longer common
+            db.execute("DELETE FROM common_terms WHERE last_row <= ?", [batch[-1].last_row / GROWTH])
 
 
 def _is_fresh(db: sqlite3.Connection, query: str, last_row: int) -> bool:
