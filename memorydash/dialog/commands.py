@@ -2,7 +2,7 @@
 
 import re
 
-from memorydash.dialog.work import Failure, Work
+from memorydash.dialog.work import NO_WORK, Failure, Work
 
 LONGEST = 2000  # of a line, before it is masked and shortened
 SEARCHED = 20_000  # characters at each end of an output
@@ -45,7 +45,7 @@ def work_of_command(command: str, output: str, errors: str, *, failed: bool) -> 
     if any(map(LOOKS.match, steps)):
         printed = list(filter(COMPLAINT.match, printed))  # any other line may be a file's
     if all(map(ONLY_FILTERS.fullmatch, steps)) and not any(map(COMPLAINT.match, complaints + printed)):
-        return Work()
+        return NO_WORK
     return Work(commits=commits, failures=(Failure(shown, _telling_line(printed, complaints)),))
 
 

@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
-from memorydash.dialog.work import Work, open_todos, split_work
+from memorydash.dialog.work import NO_WORK, Work, open_todos, split_work
 from memorydash.hub.document import Document, Exchange
 from memorydash.hub.tokens import weight
 from memorydash.search.cues import is_narration
@@ -75,7 +75,7 @@ def _lines(document: Document) -> Iterator[Line]:
 
 
 def _says_something(exchange: Exchange, terms: int = TELLING_TERMS) -> bool:
-    return len(query_terms(exchange.question[:1000])) >= terms or split_work(exchange.answer)[1] != Work()
+    return len(query_terms(exchange.question[:1000])) >= terms or split_work(exchange.answer)[1] != NO_WORK
 
 
 def outcome_in(answer: str) -> str:

@@ -8,7 +8,7 @@ from django.urls import reverse
 from django.utils.timesince import timesince
 from django.utils.translation import gettext as _
 
-from memorydash.dialog.work import Work, split_work
+from memorydash.dialog.work import NO_WORK, Work, split_work
 from memorydash.giving.translating import translated
 from memorydash.harnesses.registry import HARNESSES
 from memorydash.hub.naming import harness_of, key_of
@@ -35,7 +35,7 @@ def own_part_first(checkpoint: str) -> str:
 
 @register.filter
 def work(text: str) -> Work | None:
-    return found if (found := split_work(text)[1]) != Work() else None
+    return found if (found := split_work(text)[1]) != NO_WORK else None
 
 
 @register.filter

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from typing import Self
 
 from memorydash.dialog.commands import work_of_command
-from memorydash.dialog.work import Work, answered, approved, plan_refused
+from memorydash.dialog.work import NO_WORK, Work, answered, approved, plan_refused
 from memorydash.harnesses.reader import Record, text_of
 
 SHELLS, EDITORS = ("Bash", "PowerShell"), ("Edit", "MultiEdit", "Write", "NotebookEdit")
@@ -54,7 +54,7 @@ class Tools:
             subject, status = self.tasks[name := str(arguments["taskId"])]
             self.tasks[name] = str(arguments.get("subject", subject)), arguments.get("status", status)
         else:
-            return Work()
+            return NO_WORK
         still_open = (task for task, status in self.tasks.values() if status not in ("completed", "deleted"))
         return Work(todos=tuple(dict.fromkeys(still_open)), new_todo=str(arguments.get("subject", "")))
 
@@ -65,4 +65,4 @@ def _work_of_shell(command: str, result: Record) -> Work:
         return work_of_command(command, text, "", failed=False)
     # Without an exit code it never ran, or the person stopped it.
     code = EXIT_CODE.match(text)
-    return work_of_command(command, text[code.end() :], "", failed=True) if code else Work()
+    return work_of_command(command, text[code.end() :], "", failed=True) if code else NO_WORK

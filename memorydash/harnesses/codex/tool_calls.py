@@ -6,7 +6,7 @@ import re
 import shlex
 
 from memorydash.dialog.commands import work_of_command
-from memorydash.dialog.work import Work, answered
+from memorydash.dialog.work import NO_WORK, Work, answered
 from memorydash.harnesses.reader import Record
 
 STOPPED = (None, -1)  # the exit code of a command that never ran, or that Codex ended
@@ -23,7 +23,7 @@ def work_of_item(item: Record, cwd: str) -> Work:
         words = item["command"]
         command = words[2] if len(words) == 3 and words[1] in ("-c", "-lc") else shlex.join(words)
         return work_of_command(command, item.get("aggregated_output") or "", "", failed=item["exit_code"] != 0)
-    return Work()
+    return NO_WORK
 
 
 def questions_in(arguments: str) -> dict[str, str]:
@@ -44,7 +44,7 @@ def todos_in(call: Record) -> Work:
         ]
         texts, states = ([value for name, value in fields if name == wanted] for wanted in ("step", "status"))
         if not (steps := list(zip(texts, states, strict=True))):  # computed, so not in the source
-            return Work()
+            return NO_WORK
     else:
-        return Work()
+        return NO_WORK
     return Work(todos=tuple(step for step, status in steps if status != "completed"))
