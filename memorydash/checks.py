@@ -2,7 +2,6 @@
 
 A finding's `obj` is the workspace or harness home that it is about, and its `id` names Home's button for it."""
 
-import re
 import shutil
 import sqlite3
 import subprocess
@@ -20,6 +19,7 @@ from memorydash import models
 from memorydash.errors import FolderGone, Refusal, storage_errors_as_refusals
 from memorydash.giving.notes import notes_part
 from memorydash.harnesses.registry import Home
+from memorydash.hub.git import version_in
 from memorydash.hub.repair import damaged_copies
 from memorydash.saving.repairing import hub_trouble
 from memorydash.server.connections import connected_homes, current_offer, installed_homes, rivals_of
@@ -70,7 +70,7 @@ def _machine() -> Findings:
         yield Error(_("git is not installed."), _("Install git 2.38 or later."))
     else:
         output = subprocess.run(["git", "--version"], capture_output=True, text=True, timeout=20).stdout.strip()
-        version = tuple(map(int, re.findall(r"\d+", output)[:2]))
+        version = version_in(output)
         if version >= OLDEST_GIT_FOR_SYNC:
             yield Info(output)
         else:

@@ -1,18 +1,20 @@
 import errno
 import json
 import shutil
+import sqlite3
+from contextlib import closing
 
 import pytest
 from django.core.management import CommandError
 from memoryhub import curate
 
-from memorydash.giving import indexing
 from memorydash.harnesses.registry import Home
 from memorydash.hub import writer
 from memorydash.saving import importing
 from memorydash.saving.preview import preview_save
 from memorydash.saving.save import curate as curate_exchange
-from memorydash.search import origins
+from memorydash.search import bulk, index, origins
+from memorydash.search.store import stored_signatures
 from memorydash.workspaces.session import session_by_id
 from memorydash.workspaces.workspace import find_workspace
 from tests.support.git import before_git
@@ -152,6 +154,8 @@ def test_a_session_in_a_removed_folder_of_a_nested_repository_is_not_imported(pr
 @pytest.fixture
 def many(project, monkeypatch):
     monkeypatch.setattr(writer, "MANY_FILES", 3)
+    monkeypatch.setattr(bulk, "MANY_FILES", 3)
+    monkeypatch.setattr(index, "INDEXED_AT_ONCE", 0)
     monkeypatch.chdir(project.path)
     for number in range(3):
         project.log(f"s{number}").turn(f"The walrus {number}?", "It has tusks.")
@@ -165,10 +169,18 @@ def test_many_sessions_are_committed_as_one_pack(many):
     assert many.git("fsck", "--strict") == many.git("status", "--porcelain") == ""
 
 
+def test_a_git_that_would_write_a_pack_for_each_file_writes_none(many, monkeypatch):
+    monkeypatch.setattr(writer, "OLDEST_GIT_FOR_ONE_PACK", (99, 0))
+    command("import", many.path)
+    assert "packs: 0\n" in many.git("count-objects", "--verbose")
+
+
 def test_the_import_is_indexed_while_git_commits_it(many, monkeypatch):
-    indexed, index_now = [], indexing.index_now
-    monkeypatch.setattr(indexing, "index_now", lambda workspace: indexed.append([index_now(workspace)]))
-    before_git(monkeypatch, "commit", lambda: eventually(lambda: indexed))
+    def is_indexed():
+        with closing(sqlite3.connect(index.index_of(many.hub).path)) as db:
+            return len(stored_signatures(db)) == 3
+
+    before_git(monkeypatch, "commit", lambda: eventually(is_indexed))
     assert "Saved: 3." in command("import", many.path)
     monkeypatch.setattr(origins, "read_origin", None)
     assert "walrus 2" in command("search", "walrus")
@@ -183,3 +195,18 @@ def test_what_was_indexed_of_a_failed_import_is_not_found(many, monkeypatch):
     with pytest.raises(CommandError, match="No space"):
         command("import", many.path)
     assert "walrus 2" not in command("search", "walrus")
+
+
+def test_a_damaged_index_does_not_stop_an_import(many):
+    (path := index.index_of(many.hub).path).parent.mkdir(exist_ok=True)
+    path.write_text("not a database" * 100)
+    assert "Saved: 3." in command("import", many.path)
+    assert "walrus 2" in command("search", "walrus")
+
+
+def test_an_index_that_cannot_be_written_is_reported_after_the_commit(many):
+    index.index_of(many.hub).path.parent.write_text("a file in the folder's place")
+    with pytest.raises(CommandError, match="index"):
+        command("import", many.path)
+    assert len(many.files()) == 3
+    assert many.git("status", "--porcelain") == ""

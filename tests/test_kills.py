@@ -79,6 +79,16 @@ def test_a_lock_that_a_killed_save_left_is_cleared_at_once(project):
     assert project.turns() == pairs(1, 2)
 
 
+def test_the_partial_pack_of_a_killed_import_is_cleared(project):
+    log = project.log().chat(1)
+    project.save()
+    (project.hub / ".git/memorydash/journal").write_text('["import", []]')
+    (partial := project.hub / ".git/objects/pack/tmp_pack_cutoff").write_text("PACK")
+    log.chat(2)
+    project.save()
+    assert not partial.exists()
+
+
 def die_at_call(number, action):
     """Run the action in a process that dies just before its nth rename or git command. False if it got through."""
     if pid := os.fork():

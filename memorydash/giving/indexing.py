@@ -3,15 +3,14 @@
 import threading
 import time
 from collections.abc import Callable, Iterator
-from contextlib import closing, contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
-
-from django.db import connection
 
 from memorydash.errors import Refusal, storage_errors_as_refusals
 from memorydash.files import CLOCK_TICK, SECOND
 from memorydash.giving.searching import searchable
 from memorydash.search.index import index_of, update_index
+from memorydash.search.origins import list_origins
 from memorydash.workspaces.workspace import Workspace
 
 _waiting: dict[Path, Workspace] = {}  # by hub
@@ -26,18 +25,19 @@ def index_now(workspace: Workspace) -> None:
 
 @contextmanager
 def indexing_meanwhile(workspace: Workspace) -> Iterator[Callable[[], None]]:
-    """Yields a function that starts indexing on another thread. The block's end waits for that, unless it failed."""
+    """Yields a function that has other processes start to index. The block's end waits for them."""
+    waits: list[Callable[[], None]] = []
 
-    def index() -> None:
+    def start() -> None:
         time.sleep(2 * CLOCK_TICK / SECOND)  # a file that was written in the last instant would be indexed twice
-        # Whoever next asks the index will meet the same trouble, and report it.
-        with suppress(Refusal), storage_errors_as_refusals(), closing(connection):
-            index_now(workspace)
+        with suppress(Refusal), storage_errors_as_refusals():  # `index_now` will mend or report it
+            listing = list_origins(*searchable(workspace), mask_secrets=workspace.settings.mask_secrets)
+            waits.append(processes.enter_context(index_of(listing.catalog.hub).head_start(listing)))
 
-    thread = threading.Thread(target=index, name="indexing", daemon=True)
-    yield thread.start
-    if thread.is_alive():
-        thread.join()
+    with ExitStack() as processes:
+        yield start if workspace.settings.recall_share else lambda: None
+        for wait in waits:
+            wait()
 
 
 def index_soon(workspace: Workspace) -> None:

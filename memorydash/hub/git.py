@@ -1,6 +1,7 @@
 """Runs git on one hub: with a time limit, and without running anything that the hub configures."""
 
 import os
+import re
 import shutil
 import signal
 import subprocess
@@ -30,6 +31,11 @@ class GitError(Refusal):
 @cache
 def git_is_installed() -> bool:
     return shutil.which("git") is not None
+
+
+def version_in(output: str) -> tuple[int, ...]:
+    """Of `git --version`."""
+    return tuple(map(int, re.findall(r"\d+", output)[:2]))
 
 
 class Git:

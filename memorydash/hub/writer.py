@@ -14,7 +14,7 @@ from memorydash.errors import Refusal
 from memorydash.files import write_new, write_together
 from memorydash.hub import contents
 from memorydash.hub.branch import record_branch, require_settled
-from memorydash.hub.git import WHOLE_HISTORY_TIMEOUT, Git, GitError, nul_separated
+from memorydash.hub.git import WHOLE_HISTORY_TIMEOUT, Git, GitError, nul_separated, version_in
 from memorydash.hub.guard import keep_guard
 from memorydash.hub.journal import BranchMove, Journal, Step, journal_file, read_journal, write_journal
 from memorydash.hub.leftovers import clear_locks, clear_partial_objects
@@ -27,6 +27,7 @@ __all__ = ["Change", "ChangedMeanwhile", "Writer", "locked", "writing"]
 MANY_FILES = 100
 # Git then writes one pack and waits for the disk once, not once for each file.
 AS_ONE_PACK = {"core.bigFileThreshold": "1", "pack.compression": "1"}
+OLDEST_GIT_FOR_ONE_PACK = (2, 38)  # git 2.34 would write a pack for each file
 
 
 @dataclass(frozen=True)
@@ -129,6 +130,7 @@ class Writer:
         killed = self._journal.exists()
         clear_locks(self.hub, ours_since=self._journal.stat().st_mtime if killed else float("inf"))
         if killed:
+            clear_partial_objects(self.hub)
             for path in self.private.glob(".memorydash-*.tmp"):
                 path.unlink()
         self._finish_or_undo()
@@ -195,7 +197,8 @@ class Writer:
     def _stage(self, paths: list[str]) -> None:
         git = self.git
         if len(paths) >= MANY_FILES:
-            git = Git(self.hub, max(git.timeout, WHOLE_HISTORY_TIMEOUT), AS_ONE_PACK)
+            can_pack = version_in(git.text("--version")) >= OLDEST_GIT_FOR_ONE_PACK
+            git = Git(self.hub, max(git.timeout, WHOLE_HISTORY_TIMEOUT), AS_ONE_PACK if can_pack else {})
         # Unlike `git add`, this heeds no ignore rule and scans no other file.
         git.run("update-index", "--add", "--remove", "--replace", "-z", "--stdin", stdin=nul_separated(paths))
 

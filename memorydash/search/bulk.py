@@ -1,7 +1,7 @@
 """Indexes many sessions in several processes."""
 
-from collections.abc import Collection
-from contextlib import closing
+from collections.abc import Callable, Collection, Iterator
+from contextlib import closing, contextmanager
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -15,13 +15,13 @@ MANY_FILES = 100
 CHUNKS_KEPT = 150_000
 
 
-def index_many(path: Path, listing: Listing, files: Collection[File]) -> None:
-    """Notes, and whatever else this leaves undone, are for the caller to index."""
+@contextmanager
+def indexing_many(path: Path, listing: Listing, files: Collection[File]) -> Iterator[Callable[[], None]]:
+    """Yields a function that waits for the processes. Notes, and whatever else they leave, are for the caller."""
     sessions = sorted(file for file in files if file.folder in listing.catalog.by_path)
-    if len(sessions) >= MANY_FILES:
-        jobs = [partial(_index, path, replace(listing, notes=()), sessions[first::CORES]) for first in range(CORES)]
-        with in_other_processes(jobs) as finish:
-            finish()
+    shares = [sessions[first::CORES] for first in range(CORES) if len(sessions) >= MANY_FILES]
+    with in_other_processes([partial(_index, path, replace(listing, notes=()), share) for share in shares]) as finish:
+        yield finish
 
 
 def _index(path: Path, listing: Listing, files: list[File], _send: Send[None]) -> None:

@@ -10,7 +10,7 @@ import sqlite3
 import threading
 import time
 from collections.abc import Callable, Collection, Iterator, Sequence
-from contextlib import closing, contextmanager, suppress
+from contextlib import AbstractContextManager, closing, contextmanager, suppress
 from pathlib import Path
 
 from django.conf import settings
@@ -18,7 +18,7 @@ from django.conf import settings
 from memorydash.caching import Cache
 from memorydash.files import stamp
 from memorydash.hub.catalog import Catalog
-from memorydash.search.bulk import index_many
+from memorydash.search.bulk import indexing_many
 from memorydash.search.common_terms import needs_packing, pack, store_packed
 from memorydash.search.origins import File, Listing, NotesFile, list_origins
 from memorydash.search.store import Update, connect, is_stored, stored_signatures
@@ -55,6 +55,11 @@ class Index:
             logger.warning("Rebuilding the search index of %s: %s", listing.catalog.hub, error)
             self.erase()
             return self._ask(listing, question, wait)
+
+    def head_start(self, listing: Listing) -> AbstractContextManager[Callable[[], None]]:
+        """If many sessions are missing, other processes index them during the block."""
+        with self._looking(listing, thorough=False):
+            return indexing_many(self.path, listing, set(self._missing))
 
     def pack_common_terms(self) -> None:
         """Reads on a connection of its own, so that no question waits, and writes on the view's, so that it is kept."""
@@ -165,7 +170,8 @@ class Index:
         def write() -> None:
             try:
                 with closing(connect(self.path)) as db:
-                    index_many(self.path, listing, missing)
+                    with indexing_many(self.path, listing, missing) as finish:
+                        finish()
                     Update(db, listing, self._give_way).run(missing, doubted)
             finally:
                 self._writing.release()

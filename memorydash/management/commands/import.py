@@ -5,7 +5,7 @@ from django.core.management.base import CommandError, CommandParser
 from rich.console import Console
 from rich.progress import Progress
 
-from memorydash.giving.indexing import indexing_meanwhile
+from memorydash.giving.indexing import index_now, indexing_meanwhile
 from memorydash.harnesses.registry import Home
 from memorydash.management import base
 from memorydash.saving.importing import import_sessions
@@ -35,6 +35,8 @@ class Command(base.Command):
                     once_in_place=start_indexing,
                 )
                 bar.update(task, description="Indexing", total=None)
+            if report.saved and not dry_run:
+                index_now(workspace)
         for name in report.saved if dry_run else ():
             self.stdout.write(name)
         self.stdout.write(report.in_words(dry_run=dry_run))
