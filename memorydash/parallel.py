@@ -9,7 +9,7 @@ import os
 import pickle
 import sys
 import threading
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Generator, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from subprocess import DEVNULL, PIPE, Popen
 from typing import Any
@@ -38,24 +38,23 @@ def in_other_processes[Result](
     `take` is given what they send, on another thread. Only `with_django` do they have settings, the database,
     translations and our log, which makes them slower to start."""
     values = {name: getattr(settings, name) for name in dir(our_settings) if with_django and name.isupper()}
-    options: dict[str, Any] = {} if with_django else {"stderr": DEVNULL, "pipesize": PIPE_SIZE}
     running: dict[Popen[bytes], threading.Thread] = {}
+
+    def follow(process: Popen[bytes], job: Job[Result]) -> None:
+        for result in _results(process, values, job):
+            take(result)
 
     def finish() -> None:
         for process, thread in running.items():
             thread.join()
-            if process.returncode:
-                logger.warning("A process that was given work ended with status %s.", process.returncode)
+            _log_failure(process)
 
     try:
         for job in jobs:
-            try:
-                process = Popen([*PYTHON, __name__], stdin=PIPE, stdout=PIPE, start_new_session=True, **options)
-            except OSError as error:
-                logger.warning("A process could not be started: %s", error)
+            if not (process := _start(with_django)):
                 break
             # A daemon, or the server could not end before the job did.
-            running[process] = threading.Thread(target=_exchange, args=[process, [values, job], take], daemon=True)
+            running[process] = threading.Thread(target=follow, args=[process, job], daemon=True)
             running[process].start()
         yield finish
     finally:
@@ -64,13 +63,34 @@ def in_other_processes[Result](
             thread.join()
 
 
-def _exchange[Result](process: Popen[bytes], requests: list[object], take: Send[Result]) -> None:
+def from_another_process[Result](job: Job[Result]) -> Generator[Result]:
+    """Yields what the job sends. Closing this ends the process."""
+    if process := _start(with_django=False):
+        yield from _results(process, {}, job)
+        _log_failure(process)
+
+
+def _start(with_django: bool) -> Popen[bytes] | None:
+    options: dict[str, Any] = {} if with_django else {"stderr": DEVNULL, "pipesize": PIPE_SIZE}
+    try:
+        return Popen([*PYTHON, __name__], stdin=PIPE, stdout=PIPE, start_new_session=True, **options)
+    except OSError as error:
+        logger.warning("A process could not be started: %s", error)
+        return None
+
+
+def _log_failure(process: Popen[bytes]) -> None:
+    if process.returncode:
+        logger.warning("A process that was given work ended with status %s.", process.returncode)
+
+
+def _results[Result](process: Popen[bytes], values: dict[str, object], job: Job[Result]) -> Iterator[Result]:
     assert process.stdin and process.stdout
     with suppress(OSError, EOFError, pickle.UnpicklingError), process:
-        process.stdin.write(b"".join(map(pickle.dumps, requests)))
+        process.stdin.write(pickle.dumps(values) + pickle.dumps(job))
         process.stdin.flush()
         while True:
-            take(pickle.load(process.stdout))
+            yield pickle.load(process.stdout)
 
 
 def _work() -> None:

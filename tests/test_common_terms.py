@@ -2,11 +2,14 @@
 
 import random
 import sqlite3
+import sys
 from contextlib import closing
 
+import psutil
 import pytest
 from django.test import override_settings
 
+from memorydash import parallel
 from memorydash.search import common_terms, index, postings
 from tests.support.memory import Memory
 from tests.support.server import eventually
@@ -14,11 +17,18 @@ from tests.support.server import eventually
 WORDS = "walrus seal seals otter tusks whiskers harbour harbourmaster glacier 海象 get_walrus the".split()
 
 
+def in_this_process(job):
+    """Where the small limits below apply."""
+    job((batches := []).append)
+    yield from batches
+
+
 @pytest.fixture
 def memory(tmp_path, monkeypatch):
     for name, value in {"COMMON": 2, "NEGLIGIBLE": 1, "WORTH_PACKING": 1, "BYTES_PER_COMMIT": 1}.items():
         monkeypatch.setattr(common_terms, name, value)
     monkeypatch.setattr(postings, "MOST_RECENT", 0)  # or so small a hub is searched in memory
+    monkeypatch.setattr(index, "from_another_process", in_this_process)
     return Memory(tmp_path / "shop")
 
 
@@ -80,16 +90,16 @@ def test_rows_that_are_far_apart_are_packed_whole(memory, walruses):
 
 
 def test_an_index_that_was_erased_meanwhile_gets_no_old_word(memory, walruses, monkeypatch):
-    def erasing(db):
-        batches = list(common_terms.pack(db))
+    def erasing(job):
+        batches = list(in_this_process(job))
         for path in memory.hub.glob("checkpoints/*/*.md"):
             path.unlink()
         index.erase_index(memory.hub)
         memory.put("new", ("seal", "whiskers"))
         memory.settle()
-        return batches
+        yield from batches
 
-    monkeypatch.setattr(index, "pack", erasing)
+    monkeypatch.setattr(index, "from_another_process", erasing)
     walruses.pack_common_terms()
     assert packed(walruses.path) == set()
 
@@ -101,6 +111,27 @@ def test_packing_is_put_off_while_someone_else_writes(walruses):
     assert packed(walruses.path) == set()
     walruses.pack_common_terms()
     assert '"walrus"' in packed(walruses.path)
+
+
+def test_packing_that_is_put_off_leaves_no_process(walruses, monkeypatch):
+    monkeypatch.setattr(index, "from_another_process", parallel.from_another_process)
+    before = psutil.Process().children()
+    with closing(sqlite3.connect(walruses.path)) as other:
+        other.execute("BEGIN IMMEDIATE")
+        walruses.pack_common_terms()
+    assert packed(walruses.path) == set()
+    assert set(psutil.Process().children()) <= set(before)
+    walruses.pack_common_terms()
+    assert common_terms.NO_TERMS in packed(walruses.path)
+
+
+@pytest.mark.parametrize("program", [[sys.executable, "-c", "exit(1)"], ["/no/such/python"]])
+def test_packing_that_fails_is_logged_and_costs_no_answer(memory, walruses, monkeypatch, caplog, program):
+    monkeypatch.setattr(index, "from_another_process", parallel.from_another_process)
+    monkeypatch.setattr(parallel, "PYTHON", program)
+    walruses.pack_common_terms()
+    assert "A process" in caplog.text
+    assert memory.names("walrus") == ["s2", "s1", "s0"]
 
 
 def test_the_server_packs_a_large_index_by_itself(server):

@@ -5,13 +5,16 @@ A row is never reused, so a packed list stays right: rows that are gone have no 
 
 import sqlite3
 from collections.abc import Iterator
+from contextlib import closing
 from itertools import groupby
+from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 
+from memorydash.parallel import Send
 from memorydash.search.layout import Places, steps
-from memorydash.search.store import last_row_of, transaction
+from memorydash.search.store import connect, last_row_of, transaction
 from memorydash.search.terms import PREFIX, STOP_TERMS, prefix_of
 
 COMMON, NEGLIGIBLE = 400, 10  # passages
@@ -56,8 +59,14 @@ def needs_packing(db: sqlite3.Connection) -> bool:
     return (last_row := last_row_of(db)) >= WORTH_PACKING and not _is_fresh(db, NO_TERMS, last_row)
 
 
-def pack(db: sqlite3.Connection) -> Iterator[list[Packed]]:
-    """The lists that are missing or far behind, a few at a time. It only reads."""
+def pack(path: Path, send: Send[list[Packed]]) -> None:
+    """Sends the lists that are missing or far behind, a few at a time. It only reads."""
+    with closing(connect(path)) as db:
+        for batch in _batches(db):
+            send(batch)
+
+
+def _batches(db: sqlite3.Connection) -> Iterator[list[Packed]]:
     last_row, batch, size = last_row_of(db), [], 0
     for match in [*_common_matches(db), Match(())]:
         if not _is_fresh(db, str(match), last_row):

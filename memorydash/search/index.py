@@ -11,6 +11,7 @@ import threading
 import time
 from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import AbstractContextManager, closing, contextmanager, suppress
+from functools import partial
 from pathlib import Path
 
 from django.conf import settings
@@ -18,6 +19,7 @@ from django.conf import settings
 from memorydash.caching import Cache
 from memorydash.files import stamp
 from memorydash.hub.catalog import Catalog
+from memorydash.parallel import from_another_process
 from memorydash.search.bulk import indexing_many
 from memorydash.search.common_terms import needs_packing, pack, store_packed
 from memorydash.search.origins import File, Listing, NotesFile, list_origins
@@ -62,13 +64,12 @@ class Index:
             return indexing_many(self.path, listing, set(self._missing))
 
     def pack_common_terms(self) -> None:
-        """Reads on a connection of its own, so that no question waits, and writes on the view's, so that it is kept."""
+        """Another process reads, so that no question is slowed. The view's connection writes, so that it is kept."""
         with self._reading:
             if not self._db or not needs_packing(db := self._connection()):
                 return
-            reader = connect(self.path)
-        with closing(reader), _unless_busy():
-            for batch in pack(reader):
+        with closing(from_another_process(partial(pack, self.path))) as batches, _unless_busy():
+            for batch in batches:
                 with self._reading:
                     if self._db is not db:  # erased meanwhile
                         return
