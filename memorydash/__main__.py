@@ -1,5 +1,6 @@
 """The `memorydash` command."""
 
+import atexit
 import gc
 import os
 import sys
@@ -46,6 +47,7 @@ def main() -> None:
         for command in (COMMANDS if wants_help or name not in COMMANDS else [name])
     }
     gc.enable()
+    atexit.register(gc.freeze)  # or Python searches every object for garbage as it ends, several times
     if name == "import":
         gc.set_threshold(1_000_000)  # it keeps nearly all that it makes, so collecting would only cost time
     if name in commands and not wants_help:
