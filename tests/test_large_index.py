@@ -193,3 +193,13 @@ def test_a_passing_error_does_not_erase_the_index(memory, code):
     built.erase = None
     with pytest.raises(sqlite3.OperationalError):
         built.ask(origins.list_origins(memory.catalog, (), mask_secrets=True), fail, wait=True)
+
+
+def test_the_pages_that_deleted_sessions_free_keep_no_sentence(memory):
+    paths = [memory.put(f"s{n}", (f"Does walrus {n} have tusks?", f"Seal {n} has none. " * 20)) for n in range(80)]
+    memory.settle()
+    for path in paths:
+        path.unlink()
+    memory.settle()
+    (stored := index.index_of(memory.hub)).close()
+    assert b" have tusks?" not in stored.path.read_bytes()

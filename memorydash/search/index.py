@@ -9,6 +9,7 @@ import os
 import sqlite3
 import threading
 import time
+import weakref
 from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import AbstractContextManager, closing, contextmanager, suppress
 from functools import partial
@@ -40,6 +41,7 @@ class Index:
         self.path: Path = settings.STATE_DIR / "index" / f"{hashlib.sha256(bytes(hub)).hexdigest()[:24]}.sqlite3"
         self._reading, self._writing = threading.RLock(), threading.Lock()
         self._db: sqlite3.Connection | None = None
+        self._close_db: Callable[[], object] = lambda: None
         self._inode = self._version = 0
         self._survey = Survey()
         self._view: View | None = None
@@ -82,12 +84,8 @@ class Index:
             for suffix in ("", "-wal", "-shm"):
                 Path(f"{self.path}{suffix}").unlink(missing_ok=True)
 
-    def __del__(self) -> None:
-        self.close()
-
     def close(self) -> None:
-        if self._db:
-            self._db.close()
+        self._close_db()
         self._db = self._view = None
 
     def _ask[T](self, listing: Listing, question: Callable[[View], T], wait: bool, *, thorough: bool = False) -> T:
@@ -129,6 +127,7 @@ class Index:
         if self._db is None or not (now := stamp(self.path)) or now[0] != self._inode:
             self.close()
             self._db, self._inode = connect(self.path), self.path.stat().st_ino
+            self._close_db = weakref.finalize(self, self._db.close)  # at the latest when the program ends
             self._db.execute("PRAGMA busy_timeout=50")  # a question never waits long for another's write
         return self._db
 

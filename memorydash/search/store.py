@@ -30,7 +30,7 @@ SCHEMA = f"""
     INSERT INTO terms (terms, rank) VALUES ('crisismerge', 4);  -- each save adds a segment, which each read must search
     PRAGMA user_version={FORMAT};
 """
-EACH_CONNECTION = "PRAGMA synchronous=NORMAL; PRAGMA secure_delete=FAST; PRAGMA cache_size=-500;"
+EACH_CONNECTION = "PRAGMA synchronous=NORMAL; PRAGMA secure_delete=ON; PRAGMA cache_size=-500;"
 # A place is one occurrence of a passage.
 PLACE = np.dtype(
     [("row", "<i4"), ("number", "<i4"), ("weight", "<u2"), ("kind", "u1"), ("cues", "u1"), ("joint", "u1")]
