@@ -3,9 +3,10 @@ import json
 import shutil
 import sqlite3
 from contextlib import closing
+from io import StringIO
 
 import pytest
-from django.core.management import CommandError
+from django.core.management import CommandError, call_command
 from memoryhub import curate
 
 from memorydash.harnesses.registry import Home
@@ -207,6 +208,18 @@ def test_a_damaged_index_does_not_stop_an_import(many):
 def test_an_index_that_cannot_be_written_is_reported_after_the_commit(many):
     index.index_of(many.hub).path.parent.write_text("a file in the folder's place")
     with pytest.raises(CommandError, match="index"):
-        command("import", many.path)
+        call_command("import", many.path, stdout=(output := StringIO()))
+    assert "Saved: 3." in output.getvalue()
     assert len(many.files()) == 3
     assert many.git("status", "--porcelain") == ""
+
+
+def test_a_command_that_rebuilt_the_index_leaves_it_closed(server):
+    project = server.project().with_hub()
+    project.log("first").chat(1)
+    server.command("import", project.path)
+    [path] = server.state.glob("index/*")
+    path.write_text("not a database" * 100)
+    project.log("second").chat(2)
+    server.command("import", project.path)
+    assert list(server.state.glob("index/*")) == [path]

@@ -17,8 +17,10 @@ from memorydash.hub.branch import record_branch, require_settled
 from memorydash.hub.git import WHOLE_HISTORY_TIMEOUT, Git, GitError, nul_separated, version_in
 from memorydash.hub.guard import keep_guard
 from memorydash.hub.journal import BranchMove, Journal, Step, journal_file, read_journal, write_journal
+from memorydash.hub.ledger import read_ledger, write_ledger
 from memorydash.hub.leftovers import clear_locks, clear_partial_objects
 from memorydash.hub.lock import hub_lock, private_folder
+from memorydash.hub.naming import is_our_key, key_of
 from memorydash.hub.packing import note_written
 from memorydash.hub.swap import ChangedMeanwhile, Swap, fingerprint, fingerprint_of, require_hub_path
 
@@ -146,10 +148,19 @@ class Writer:
                     self._update_index(journal)
                     self._update_branch(journal)
                 elif not journal.move or self.git.text("rev-parse", "HEAD") != journal.move.new:
+                    self._note_deleted_since(journal)
                     self._stage(journal.paths)
                     self._commit(journal.message, journal.paths)
             self._journal.unlink()
         self._swap.close()
+
+    def _note_deleted_since(self, journal: Journal) -> None:
+        """Git never sees a new session that was deleted before its commit, so only its ledger can keep it deleted."""
+        for step in journal.steps:
+            is_gone = step.after and not os.path.lexists(self.hub / step.path)
+            if is_gone and is_our_key(key := key_of(os.path.basename(step.path))):
+                ledger = read_ledger(self.hub, key)
+                write_ledger(self.hub, key, ledger.updated(path=ledger.path or step.path))
 
     def _step_of(self, change: Change) -> Step:
         origin = change.origin

@@ -66,7 +66,8 @@ def import_sessions(
     if not dry_run:
         workspace.stored_record()  # now, or each session would look for it
     roots = [workspace.root, *map(Path, former_folders(workspace.root))]
-    candidates = sorted(_candidates(workspace, roots, homes, report), key=lambda log: log.header.created)
+    known = set(models.Session.objects.filter(workspace__path=workspace.record.path).values_list("id", flat=True))
+    candidates = sorted(_candidates(workspace, roots, homes, known, report), key=lambda log: log.header.created)
     steps = (READING + PLANNING + WRITING) * len(candidates)
     for done, (_path, header, home, _size) in enumerate(read_ahead(candidates, _rules_by_header(workspace, roots)), 1):
         try:
@@ -93,7 +94,9 @@ def import_sessions(
         commit_plans(writer, f"import: {len(report.saved)} sessions", plans, once_in_place)
     with transaction.atomic():
         for plan in plans:
-            if plan.changes and (dialog := plan.state.dialog).messages:
+            # An import that was cut short may have written a file and not recorded it.
+            is_news = plan.changes or plan.uncommitted or plan.state.session.id not in known
+            if is_news and (dialog := plan.state.dialog).messages:
                 ended = datetime.fromtimestamp(dialog.messages[-1].time)
                 record_outcome(plan.state.session, dialog.log, outcome_of(dialog, plan.draft, plan.saved), active=ended)
     return report
@@ -138,9 +141,12 @@ def _nearest_folder(cwd: str, roots: list[Path]) -> str:
     return str(next(filter(os.path.isdir, (now, *now.parents))))
 
 
-def _candidates(workspace: Workspace, roots: list[Path], homes: Iterable[Home], report: Report) -> Iterator[PastLog]:
-    """The sessions that may be this workspace's, judged by their headers alone, and may have something new."""
-    known = set(models.Session.objects.filter(workspace__path=workspace.record.path).values_list("id", flat=True))
+def _candidates(
+    workspace: Workspace, roots: list[Path], homes: Iterable[Home], known: set[str], report: Report
+) -> Iterator[PastLog]:
+    """The sessions that may be this workspace's, judged by their headers alone, and may have something new.
+
+    `known` has those that the database lists for it."""
     catalog = workspace.catalog()
     in_hub = set(ledger_keys(catalog.hub))  # some may have been moved here from where they began
 
@@ -163,7 +169,8 @@ def _candidates(workspace: Workspace, roots: list[Path], homes: Iterable[Home], 
             is_own = header.id in known or is_inside(header.cwd)
             if header.subagent or not (is_own or key in in_hub or parent_key in in_hub):
                 continue
-            if not _is_saved_whole(catalog, key, size, masked=workspace.settings.mask_secrets):
+            is_unrecorded = is_own and header.id not in known
+            if is_unrecorded or not _is_saved_whole(catalog, key, size, masked=workspace.settings.mask_secrets):
                 yield PastLog(path, header, home, size)
             elif is_own:
                 report.unchanged += 1

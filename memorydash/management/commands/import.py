@@ -35,10 +35,10 @@ class Command(base.Command):
                     once_in_place=start_indexing,
                 )
                 bar.update(task, description="Indexing", total=None)
-            if report.saved and not dry_run:
-                index_now(workspace)
         for name in report.saved if dry_run else ():
             self.stdout.write(name)
         self.stdout.write(report.in_words(dry_run=dry_run))
+        if report.saved and not dry_run:
+            index_now(workspace)
         if report.problems:
             raise CommandError("\n".join(report.problems))
