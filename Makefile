@@ -29,7 +29,7 @@ kills: .venv/installed-dev
 	KILLS=200 $(BIN)/pytest --capture=no tests/test_kills.py
 
 test-old-harness: .venv/installed-dev
-	$(BIN)/python -m venv .venv-old-harness
+	$(BIN)/python -m venv --clear .venv-old-harness
 	.venv-old-harness/bin/pip install --quiet --disable-pip-version-check deepseek-harness-sdk==0.1.5rc1
 	OLD_HARNESS=.venv-old-harness $(BIN)/pytest tests/test_harness.py tests/test_harness_recall.py
 
@@ -39,10 +39,12 @@ translations: .venv/installed-dev
 screenshots: .venv/installed-dev
 	$(BIN)/python -m scripts.screenshots $(ARGS)
 
-$(BIN)/python:
-	@python=$$(scripts/find-python) && echo "Creating .venv with $$python" && "$$python" -m venv .venv
+# find-python names the oldest Python that will do, so .venv is made anew when that changes.
+.venv/created: scripts/find-python
+	@python=$$(scripts/find-python) && echo "Creating .venv with $$python" && "$$python" -m venv --clear .venv
+	@touch $@
 
-.venv/installed: pyproject.toml constraints.txt | $(BIN)/python
+.venv/installed: pyproject.toml constraints.txt .venv/created
 	$(INSTALL) --editable .
 	$(BIN)/python -m compileall -q memorydash
 	@touch $@

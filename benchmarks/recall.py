@@ -28,7 +28,7 @@ def store(project: Project, conversation: dict[str, Any]) -> dict[str, tuple[str
         held = datetime.strptime(conversation[f"session_{number}_date_time"], "%I:%M %p on %d %B, %Y")
         texts = [f"{turn['speaker']}: {turn['text'].strip()}" for turn in session]
         path = project.put(
-            f"s{number}", *((*pair, "")[:2] for pair in batched(texts, 2)), stamp=f"{held:%Y-%m-%d_%H%M}"
+            f"s{number}", *((*pair, "")[:2] for pair in batched(texts, 2, strict=False)), stamp=f"{held:%Y-%m-%d_%H%M}"
         )
         turns |= {turn["dia_id"]: (text, path.name) for turn, text in zip(session, texts, strict=True)}
     return turns

@@ -5,9 +5,11 @@ import gc
 import os
 import sys
 from importlib import import_module
-from importlib.metadata import version
 from io import TextIOWrapper
 from typing import cast
+lazy from importlib.metadata import version
+
+lazy import django
 
 COMMANDS = (
     "serve",
@@ -41,7 +43,7 @@ def main() -> None:
     name = arguments.pop(0) if arguments and not arguments[0].startswith("-") else "serve"
 
     gc.disable()  # importing makes much and frees little
-    import_module("django").setup()
+    django.setup()
     commands = {
         command: import_module(f"memorydash.management.commands.{command}").Command()
         for command in (COMMANDS if wants_help or name not in COMMANDS else [name])

@@ -6,9 +6,10 @@ import stat
 import time
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from importlib import import_module
 from operator import call
 from pathlib import Path
+
+lazy import chardet  # megabytes that few servers need
 
 # Inode, size, mtime and ctime. Only ctime moves when an edit preserves size and mtime.
 type Stamp = tuple[int, int, int, int]
@@ -46,7 +47,7 @@ def decode(data: bytes) -> str:
 
 
 def guess_encoding(data: bytes) -> str:
-    return str(import_module("chardet").detect(data)["encoding"] or "utf-8")  # megabytes that few servers need
+    return chardet.detect(data)["encoding"] or "utf-8"
 
 
 def stays_inside(path: str | Path, root: Path) -> bool:

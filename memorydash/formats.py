@@ -36,7 +36,7 @@ class Versioned(Shape, frozen=True):
     def read(cls, path: Path) -> Self | None:
         try:
             return cls.parse(path.read_bytes(), path)
-        except (FileNotFoundError, NotADirectoryError):
+        except FileNotFoundError, NotADirectoryError:
             return None
 
     @classmethod

@@ -20,7 +20,7 @@ from django.conf import settings
 from memorydash import settings as our_settings
 from memorydash.programs import PYTHON
 
-CORES = min(os.cpu_count() or 1, 4)  # more would only wait for the one that writes
+CORES = min(os.process_cpu_count() or 1, 4)  # more would only wait for the one that writes
 PIPE_SIZE = 1024**2  # a busy caller empties the pipe only every few milliseconds
 
 logger = logging.getLogger(__name__)

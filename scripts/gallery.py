@@ -79,7 +79,7 @@ def take_gallery(server: Server, browser: Browser, folder: Path, history: Path |
             for look, picture in _looks(page, f"{name}, {language}"):
                 pictures[look].append(picture)
         for (theme, width), taken in pictures.items():
-            for number, some in enumerate(batched(taken, SHEETS[width][1]), 1):
+            for number, some in enumerate(batched(taken, SHEETS[width][1], strict=False), 1):
                 _write_sheet(page, some, width, folder / f"{language}-{theme}-{width}-{number}.png")
         page.close()
 

@@ -12,6 +12,7 @@ import pytest
 from memorydash import parallel
 from memorydash.search import bulk, candidates, index, origins, postings, ranking, survey, watcher
 from tests.support.memory import Memory
+from tests.support.project import run
 from tests.support.server import eventually
 
 WORDS = "walrus seal otter tusks whiskers flipper harbour harbourmaster glacier drift replaced never".split()
@@ -203,3 +204,16 @@ def test_the_pages_that_deleted_sessions_free_keep_no_sentence(memory):
     memory.settle()
     (stored := index.index_of(memory.hub)).close()
     assert b" have tusks?" not in stored.path.read_bytes()
+
+
+def test_an_index_from_another_release_of_the_stemmer_is_rebuilt(server):
+    other = """
+import Stemmer
+Stemmer.version = lambda: "0"
+Stemmer.Stemmer = lambda *_: type("Other", (), {"stemWord": staticmethod(lambda word: word[::-1])})
+from memorydash.__main__ import main
+main()"""
+    project = server.project().with_hub()
+    project.log().turn("Does the walrus have tusks?", "It does.")
+    run(sys.executable, "-c", other, "import", project.path, env=server.env)
+    assert "have tusks" in run(server.program, "search", "walrus", env=server.env, cwd=project.path)

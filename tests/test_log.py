@@ -1,11 +1,11 @@
 """Reading the harness's log, through the turn-end hook."""
 
 import tracemalloc
+from compression import zstd
 
 import pytest
 
 from memorydash.harnesses.dsh import log as reader
-from memorydash.harnesses.lines import zstd
 from tests.support.damage import outcomes_of_damage
 from tests.support.logs import Log
 from tests.support.project import pairs

@@ -22,7 +22,7 @@ def cookies_after(url):
 
 
 def test_the_desktop_apps_cookies_are_partitioned(link):
-    assert all("SameSite=None; Partitioned; Secure" in cookie for cookie in cookies_after(link(DESKTOP_APP)))
+    assert all("Partitioned; Path=/; SameSite=None; Secure" in cookie for cookie in cookies_after(link(DESKTOP_APP)))
 
 
 def test_a_browsers_cookies_stay_on_their_site(link):

@@ -17,6 +17,7 @@ from memorydash.errors import NotFound, Refusal, storage_errors_as_refusals
 from memorydash.server.access import Handler, has_token
 from memorydash.server.languages import language_for
 from memorydash.server.process import this_server
+lazy from memorydash.api import mcp  # 2 MB, which a server that serves only dsh never needs
 
 logger = logging.getLogger(__name__)
 
@@ -52,8 +53,6 @@ def _answer(request: HttpRequest) -> HttpResponseBase:
     if not has_token(request) and (request.method, path) != ("POST", "/hooks/hello"):
         raise Refusal("Send the token from server.json as `Authorization: Bearer <token>`.", 401)
     if path == "/mcp":
-        from memorydash.api import mcp  # 2 MB, which a server that serves only dsh never needs
-
         this_server.last_request = time.monotonic()
         return mcp.answer(request)
     if path not in ROUTES:

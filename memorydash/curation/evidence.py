@@ -24,7 +24,7 @@ class OldBuffer:
     opened: Document | None  # None if git no longer has it
     written: Document
 
-    def changed_by(self, change: Callable[[str], str]) -> "OldBuffer":
+    def changed_by(self, change: Callable[[str], str]) -> OldBuffer:
         return OldBuffer(self.opened and self.opened.changed_by(change), self.written.changed_by(change))
 
 
@@ -36,7 +36,7 @@ class Evidence:
     steps: tuple[Document, ...] = ()  # the trusted versions that led to it, oldest first
 
     @classmethod
-    def of(cls, document: Document) -> "Evidence":
+    def of(cls, document: Document) -> Evidence:
         return cls(document, read_progress(document.source))
 
 

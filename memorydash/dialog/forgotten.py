@@ -97,7 +97,7 @@ class Forgotten:
     clues: tuple[str, ...] = ()  # while the text is at hand, folded words of which every occurrence has one
 
     @classmethod
-    def of(cls, marks: Iterable[TextMark]) -> "Forgotten":
+    def of(cls, marks: Iterable[TextMark]) -> Forgotten:
         """Oldest first, so that every clone comes to the same text."""
         return cls(tuple(sorted(set(marks), key=lambda mark: (mark.number, mark.salt))))
 

@@ -2,8 +2,8 @@
 
 import threading
 from functools import cache
-from importlib import import_module
-from typing import Any
+
+lazy from kingfisher_sdk import Scanner  # slow to load, and only a save needs it
 
 from memorydash.dialog.markers import BLANK, Span, fold
 from memorydash.dialog.secrets import by_name, by_place, by_shape, in_tables, loose_passwords
@@ -29,15 +29,15 @@ def secret_spans(text: str) -> list[Span]:
     return [*shaped, *exact, *(span for span in loose if taken.isdisjoint(range(*span)))]
 
 
-def scanner() -> Any:
+def scanner() -> Scanner:
     """Compiling the rules takes seconds the first time on a machine, so the server asks for this early."""
     with _loading:
         return _load_scanner()
 
 
 @cache
-def _load_scanner() -> Any:
-    return import_module("kingfisher_sdk").Scanner(base64=False)
+def _load_scanner() -> Scanner:
+    return Scanner(base64=False)
 
 
 def scanned_secrets(text: str) -> list[str]:

@@ -36,7 +36,7 @@ class Work:
     todos: tuple[str, ...] | None = None  # None where the list was not touched
     new_todo: str = ""  # the one that this piece wrote, where we put the list together from single tasks
 
-    def changed_by(self, change: Callable[[str], str]) -> "Work":
+    def changed_by(self, change: Callable[[str], str]) -> Work:
         return Work(
             tuple(map(change, self.changed)),
             self.more_changed,

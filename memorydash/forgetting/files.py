@@ -75,7 +75,7 @@ def renaming(folders: dict[Path, Path]) -> Iterator[None]:
         new.mkdir(exist_ok=True)
     try:
         yield
-    except (Refusal, OSError):
+    except Refusal, OSError:
         for new in reversed(folders.values()):
             with suppress(OSError):
                 new.rmdir()

@@ -50,7 +50,7 @@ class Part:
     notices: list[str] = field(default_factory=list)
     passages: list[RecalledPassage] = field(default_factory=list)
 
-    def extend(self, more: "Part") -> None:
+    def extend(self, more: Part) -> None:
         self.blocks += more.blocks
         self.sources += more.sources
         self.notices += more.notices

@@ -28,11 +28,11 @@ class Listener:
     in_view: frozenset[str] = field(default_factory=frozenset)  # saved sessions that are this very conversation
 
     @classmethod
-    def next_in(cls, workspace: Workspace, window: int = 0) -> "Listener":
+    def next_in(cls, workspace: Workspace, window: int = 0) -> Listener:
         return cls(workspace, workspace.catalog_or_empty(), current_branch(checkout_of(workspace.folders)), window)
 
     @classmethod
-    def of(cls, session: Session, window: int | None, *, just_compacted: bool = False) -> "Listener":
+    def of(cls, session: Session, window: int | None, *, just_compacted: bool = False) -> Listener:
         ancestors: tuple[str, ...] = ()
         hidden = 0
         with suppress(Refusal, OSError):

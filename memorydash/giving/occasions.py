@@ -15,7 +15,7 @@ class Occasions:
     exchanges: dict[str, int] = field(default_factory=dict)  # by a prompt's digest, the first that has it
 
     @classmethod
-    def of(cls, session: Session, exchanges: dict[str, int]) -> "Occasions":
+    def of(cls, session: Session, exchanges: dict[str, int]) -> Occasions:
         with suppress(Refusal, OSError):
             answers = (message.time for message in session.read_log().messages if not message.from_user)
             return cls(next(answers, math.inf), exchanges)

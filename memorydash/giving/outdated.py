@@ -31,7 +31,7 @@ class Marker:
     mask_secrets: bool = True
 
     @classmethod
-    def of(cls, workspace: Workspace) -> "Marker":
+    def of(cls, workspace: Workspace) -> Marker:
         return cls(replacements_in(workspace), workspace.settings.mask_secrets)
 
     def label(self, text: str, name: str) -> str:

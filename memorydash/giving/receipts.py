@@ -69,10 +69,10 @@ class InContext:
     given: Sequence[tuple[str, Sequence[Source]]]  # each with its reason, newest first
 
     @classmethod
-    def of(cls, session: Session) -> "InContext":
+    def of(cls, session: Session) -> InContext:
         return cls([]).after(session.id)
 
-    def after(self, session_id: str) -> "InContext":
+    def after(self, session_id: str) -> InContext:
         """With what that session was given before this, back to its last compaction."""
         given = list(self.given)
         reasons = {reason for reason, _sources in given}

@@ -19,5 +19,5 @@ def entries(folder: str) -> list[str]:
     """The paths of what it holds. Strings, since there may be many thousands."""
     try:
         return [f"{folder}/{name}" for name in os.listdir(folder)]
-    except (FileNotFoundError, NotADirectoryError):
+    except FileNotFoundError, NotADirectoryError:
         return []

@@ -6,13 +6,9 @@ import os
 import re
 import sys
 from collections.abc import Iterator
+from compression import zstd
 from dataclasses import dataclass
 from typing import BinaryIO
-
-if sys.version_info >= (3, 14):
-    from compression import zstd
-else:
-    from backports import zstd
 
 LARGEST_LOG = 1024**3
 LONGEST_LINE = 64 * 1024**2
@@ -102,5 +98,5 @@ def _is_packed(file: BinaryIO) -> bool:
 def _is_whole(line: bytearray) -> bool:
     try:
         return isinstance(json.loads(line), dict)
-    except (ValueError, RecursionError):
+    except ValueError, RecursionError:
         return False

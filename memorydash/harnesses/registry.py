@@ -21,7 +21,7 @@ class Home:
     path: str
 
     @classmethod
-    def of(cls, name: str = DEFAULT.name, path: str | Path | None = None) -> "Home":
+    def of(cls, name: str = DEFAULT.name, path: str | Path | None = None) -> Home:
         return cls(HARNESSES[name], str(path or HARNESSES[name].default_home()))
 
     def find_log(self, session_id: str) -> Path | None:

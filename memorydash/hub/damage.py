@@ -47,7 +47,7 @@ def is_whole_object(path: str) -> bool:
         return False
     try:
         data = zlib.decompress(Path(path).read_bytes())
-    except (OSError, zlib.error):
+    except OSError, zlib.error:
         return False
     name = found[1] + found[2]
     return hashlib.new("sha1" if len(name) == 40 else "sha256", data).hexdigest() == name

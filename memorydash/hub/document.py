@@ -25,7 +25,7 @@ class Exchange(NamedTuple):
     answer: str
     model: str = ""
 
-    def changed_by(self, change: Callable[[str], str]) -> "Exchange":
+    def changed_by(self, change: Callable[[str], str]) -> Exchange:
         return Exchange(change(self.question), change(self.answer), self.model)
 
     def render(self, number: int) -> str:
@@ -42,7 +42,7 @@ class Document:
     branch: str = ""
     given_title: str = ""  # by the harness or the person
 
-    def changed_by(self, change: Callable[[str], str]) -> "Document":
+    def changed_by(self, change: Callable[[str], str]) -> Document:
         exchanges = tuple(exchange.changed_by(change) for exchange in self.exchanges)
         return replace(self, exchanges=exchanges, lead=change(self.lead), given_title=change(self.given_title))
 

@@ -57,7 +57,7 @@ class Ledger(Versioned, frozen=True):
         """Whether the file, which holds `data`, is just as we left it."""
         return (digest(data), os.path.getmtime(path)) == (self.digest, self.modified)
 
-    def changed_by(self, change: Callable[[str], str]) -> "Ledger":
+    def changed_by(self, change: Callable[[str], str]) -> Ledger:
         behind, proposal = self.behind_summary, self.proposal
         entries = [Entry(name, exchange.changed_by(change)) for name, exchange in behind.entries]
         return self.updated(

@@ -78,7 +78,7 @@ def create_checkpoint(writer: Writer, name: str | None, under: str | None = None
     folder.mkdir(parents=True)
     try:
         writer.commit(f"checkpoint: {full_name}", changes, empty=True)
-    except (Refusal, OSError):
+    except Refusal, OSError:
         folder.rmdir()
         raise
     set_current(writer, full_name)

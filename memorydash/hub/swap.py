@@ -24,7 +24,7 @@ class ChangedMeanwhile(Refusal):
     """Something that does not take our lock, such as an editor, wrote after we read."""
 
     @classmethod
-    def at(cls, name: str) -> "ChangedMeanwhile":
+    def at(cls, name: str) -> ChangedMeanwhile:
         return cls(_("%s changed while it was being saved. Try again.") % os.path.basename(name), 503)
 
 
@@ -38,7 +38,7 @@ def fingerprint(path: Path) -> str | None:
         return f"link to {os.readlink(path)}"
     try:
         return fingerprint_of(path.read_bytes())
-    except (FileNotFoundError, NotADirectoryError):
+    except FileNotFoundError, NotADirectoryError:
         return None
     except IsADirectoryError:
         return FOLDER

@@ -116,7 +116,7 @@ class Writer:
             self._update_index(journal)
             index_changed = True
             self._update_branch(journal, empty=empty)
-        except (Refusal, OSError):
+        except Refusal, OSError:
             # Should undoing fail too, the journal stays and the next writer tries again.
             self._swap.undo(steps, new_folders)
             clear_partial_objects(self.hub)

@@ -99,7 +99,7 @@ class Map:
             self.ready, cause = response.status == 200, f"HTTP {response.status}"
         except TimeoutError:
             cause = _("it did not answer within %s s") % timeout
-        except (OSError, http.client.HTTPException):
+        except OSError, http.client.HTTPException:
             cause = self._error_output()
         if not self.ready:
             program = os.environ.get("MEMORYDASH_MH_BIN", "mh")

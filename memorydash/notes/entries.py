@@ -23,12 +23,12 @@ class Entry:
     text: str
 
     @classmethod
-    def of(cls, written: str, start: int = 0) -> "Entry":
+    def of(cls, written: str, start: int = 0) -> Entry:
         day, by_model, text = ENTRY.findall(written)[0]
         return cls(start, written, day, bool(by_model), one_line(text))
 
     @classmethod
-    def new(cls, text: str, *, by_model: bool) -> "Entry":
+    def new(cls, text: str, *, by_model: bool) -> Entry:
         return cls.of(f"- {date.today()}{BY_MODEL if by_model else ''}: {text}")
 
 

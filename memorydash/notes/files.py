@@ -43,14 +43,14 @@ class Note:
     problem: str = ""
 
     @classmethod
-    def of(cls, file: NoteFile, data: bytes, largest: int) -> "Note":
+    def of(cls, file: NoteFile, data: bytes, largest: int) -> Note:
         if len(data) > largest:
             return cls.left_out(file, f"it is over the limit of {largest:,} bytes")
         text = decode(data)
         return cls.left_out(file, "it is not text; save it as UTF-8") if "\0" in text else cls(file, text)
 
     @classmethod
-    def left_out(cls, file: NoteFile, cause: str) -> "Note":
+    def left_out(cls, file: NoteFile, cause: str) -> Note:
         return cls(file, problem=f"Left out {file.label}: {cause}.")
 
 

@@ -26,7 +26,7 @@ class Statement:
     terms: frozenset[str]  # of all words but the commonest
     denied: frozenset[str]  # those in a clause with "not", "never" or the like
 
-    def is_said_by(self, other: "Statement") -> bool:
+    def is_said_by(self, other: Statement) -> bool:
         shared = self.terms & other.terms
         needed = len(self.terms) if len(self.terms) <= FEW_TERMS else MOST * len(self.terms)
         return bool(shared) and len(shared) >= needed and bool(shared & self.denied) == bool(shared & other.denied)

@@ -28,7 +28,7 @@ class Original:
     data: bytes
 
     @classmethod
-    def of(cls, file: NoteFile) -> "Original":
+    def of(cls, file: NoteFile) -> Original:
         if file.escapes:
             raise Refusal(_("%s is outside the project, and is not written. Remove the link.") % file.path, 409)
         if problem := read_note(file, LARGEST_EDITED).problem:

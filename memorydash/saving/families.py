@@ -50,7 +50,7 @@ class Families:
     def _log_of(self, name: str) -> Log | None:
         try:
             return self.home.harness.read_log(path) if (path := self.home.find_log(name)) else None
-        except (Refusal, OSError):
+        except Refusal, OSError:
             return None
 
     @cached_property

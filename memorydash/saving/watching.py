@@ -69,5 +69,5 @@ def _count(session: Session) -> int:
 def _log_of(session: Session) -> Log | None:
     try:
         return session.read_log()
-    except (Refusal, OSError):  # a save will say why
+    except Refusal, OSError:  # a save will say why
         return None

@@ -179,7 +179,7 @@ class Index:
         def write_in_background() -> None:
             try:
                 write()
-            except (OSError, sqlite3.Error):
+            except OSError, sqlite3.Error:
                 logger.exception("Cannot index %s", listing.catalog.hub)
 
         if not self._writing.acquire(timeout=-1 if wait else self._patience()):

@@ -68,7 +68,7 @@ class File(NamedTuple):
     signature: int  # equal only while the file is unchanged
 
     @classmethod
-    def of(cls, name: str, folder: str, signature: int) -> "File":
+    def of(cls, name: str, folder: str, signature: int) -> File:
         return cls(name[:1].isdigit(), name, folder, signature)
 
 

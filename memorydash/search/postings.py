@@ -43,8 +43,8 @@ class Postings:
         self._families: dict[str, frozenset[str]] = {}  # terms, by how they start
         self._recent = _Recent(db)
 
-    def after_change(self, rows: Rows, kept: Kept) -> "Postings":
-        first, last = self._kept = Kept(*map(min, self._kept, kept))
+    def after_change(self, rows: Rows, kept: Kept) -> Postings:
+        first, last = self._kept = Kept(*map(min, self._kept, kept, strict=True))
         self._shift = len(rows) - self._size
         if (recent := len(rows) - first - last) > 3 * MOST_RECENT:
             return Postings(self._db, rows)

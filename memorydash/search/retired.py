@@ -1,7 +1,6 @@
 """Terms for what a passage says was dropped or replaced, so that an older mention of it can be marked."""
 
 import re
-from itertools import chain
 
 from memorydash.search.terms import name_terms
 
@@ -33,7 +32,7 @@ _NAMED = re.compile(
 def things_named(text: str) -> list[str]:
     """The terms of what a passage treats as a tool or a name."""
     things = dict.fromkeys(map("".join, _NAMED.findall(text)))
-    return list(dict.fromkeys(chain.from_iterable(map(name_terms, things))))
+    return list(dict.fromkeys([*name_terms(thing) for thing in things]))
 
 
 def retired_terms(text: str) -> str:

@@ -2,6 +2,7 @@
 
 import json
 import sqlite3
+import zlib
 from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -15,8 +16,10 @@ from memorydash.search import origins
 from memorydash.search.analysis import DIGEST, Analysis, Indexed, Part
 from memorydash.search.origins import File, Listing
 from memorydash.search.passages import JOINTS
+from memorydash.search.terms import LIBRARIES
 
 FORMAT = 5  # raise it when terms, passages, cues or masking change
+VERSION = zlib.crc32(f"{FORMAT} {LIBRARIES}".encode()) >> 1  # SQLite's is a signed number
 SCHEMA = f"""
     PRAGMA page_size=8192; PRAGMA journal_mode=WAL;
     CREATE TABLE IF NOT EXISTS files (
@@ -28,7 +31,7 @@ SCHEMA = f"""
     CREATE VIRTUAL TABLE IF NOT EXISTS vocabulary USING fts5vocab(terms, row);
     CREATE TABLE IF NOT EXISTS common_terms (query TEXT PRIMARY KEY, last_row INTEGER, step_type TEXT, steps BLOB);
     INSERT INTO terms (terms, rank) VALUES ('crisismerge', 4);  -- each save adds a segment, which each read must search
-    PRAGMA user_version={FORMAT};
+    PRAGMA user_version={VERSION};
 """
 EACH_CONNECTION = "PRAGMA synchronous=NORMAL; PRAGMA secure_delete=ON; PRAGMA cache_size=-500;"
 # A place is one occurrence of a passage.
@@ -46,7 +49,7 @@ def connect(path: Path) -> sqlite3.Connection:
     db = sqlite3.connect(path, timeout=LOCK_TIMEOUT, isolation_level=None, check_same_thread=False)
     try:
         [(found,)] = db.execute("PRAGMA user_version")
-        if found not in (0, FORMAT):
+        if found not in (0, VERSION):
             raise sqlite3.DatabaseError("it has another format")
         db.executescript(("" if found else SCHEMA) + EACH_CONNECTION)
     except sqlite3.Error:

@@ -2,15 +2,11 @@
 
 import os
 from collections.abc import Iterable
-from importlib import import_module
-from typing import TYPE_CHECKING
 
 from memorydash.files import is_settled, stamp
 from memorydash.hub.catalog import Catalog, Checkpoint
 from memorydash.search.origins import File, Listing, signature
-
-if TYPE_CHECKING:
-    from memorydash.search.watcher import Watcher
+lazy from memorydash.search.watcher import Watcher
 
 CHECKED_EACH_TIME = 100  # files; a larger hub is watched
 NOTES = ""  # in place of a folder's path
@@ -61,7 +57,7 @@ class Survey:
             return None
         if self._watcher and self._watcher.inode == now[0]:
             return self._watcher.edited_folders()
-        self._watcher = import_module("memorydash.search.watcher").Watcher(top, now[0])
+        self._watcher = Watcher(top, now[0])
         return None
 
     def _notes(self, listing: Listing) -> list[File]:

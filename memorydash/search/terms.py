@@ -6,7 +6,7 @@ import unicodedata
 from collections.abc import Iterator
 from contextlib import suppress
 from functools import lru_cache
-from itertools import chain, filterfalse, pairwise
+from itertools import filterfalse, pairwise
 
 import Stemmer
 
@@ -23,6 +23,9 @@ CHUNKS_KEPT = 10_000
 PREFIX = 5  # letters
 CHARACTER_SHARE, DOUBTFUL_SHARE = 0.2, 0.3
 
+# Another release of either may give a text other terms.
+LIBRARIES = f"stemmer {Stemmer.version()}, Unicode {unicodedata.unidata_version}"
+
 _stemmer = Stemmer.Stemmer("english", 0)
 _stemming = threading.Lock()
 
@@ -36,7 +39,7 @@ class _ChunkTerms(dict[str, str]):
         if (bare := chunk.strip("./-")) != chunk:
             terms = self[bare]
         else:
-            terms = " ".join(chain.from_iterable(map(word_terms, WORD.findall(chunk))))
+            terms = " ".join([*word_terms(word) for word in WORD.findall(chunk)])
         if len(self) >= self.most:
             for _ in range(self.most // 3):  # the newest, since the commonest were met first
                 with suppress(KeyError):  # another thread has emptied it
@@ -76,7 +79,7 @@ def forget_words() -> None:
 def query_terms(text: str) -> dict[str, float]:
     """The terms that say what the text is about, each with the share of its weight that it deserves."""
     if not has_wide(text):
-        terms = chain.from_iterable(map(_latin_terms, WORD.findall(text)))
+        terms = [*_latin_terms(word) for word in WORD.findall(text)]
         return dict.fromkeys(filterfalse(STOP_TERMS.__contains__, terms), 1.0)
     shares: dict[str, float] = {}
     for word in WORD.findall(text):

@@ -64,7 +64,7 @@ def address_file() -> Path:
 def read_address() -> Address | None:
     try:
         return Address(**json.loads(address_file().read_bytes()))
-    except (OSError, ValueError, TypeError):
+    except OSError, ValueError, TypeError:
         return None
 
 

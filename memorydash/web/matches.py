@@ -31,7 +31,7 @@ class Match:
     near: frozenset[str] = frozenset()
 
     @classmethod
-    def asked_in(cls, query: QueryDict) -> "Match":
+    def asked_in(cls, query: QueryDict) -> Match:
         words = tuple(word for word in query.getlist("mark")[:MOST_WORDS] if word.strip())
         return cls(words, frozenset(query.get("near", "").split("-")))
 

@@ -26,7 +26,7 @@ def view(tab: Tab) -> HttpResponse:
     return tab.view("search", **context)
 
 
-def _page(tab: Tab, query: Query, number: int) -> "Page[Result | None]":
+def _page(tab: Tab, query: Query, number: int) -> Page[Result | None]:
     """The pager needs only the count of the earlier results, and one more to know that there is a next page."""
     skip = RESULTS * (number - 1)
     if not (results := search(tab.workspace, Actor.PERSON, query, RESULTS + 1, skip)) and skip:

@@ -49,8 +49,9 @@ def partition_cookies(get_response: Handler) -> Handler:
         response = get_response(request)
         if response.cookies and request.session.get(CROSS_SITE):
             for cookie in response.cookies.values():
-                # Browsers take Secure from loopback. Python knows Partitioned as an attribute only from 3.14.
-                cookie["secure"], cookie["samesite"] = True, "None; Partitioned"
+                # Browsers take Secure from loopback.
+                cookie["secure"] = cookie["partitioned"] = True
+                cookie["samesite"] = "None"
         return response
 
     return partition

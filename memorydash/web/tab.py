@@ -87,7 +87,7 @@ class Tab:
         response["Memorydash-View"] = context["current"]  # for address.js, which marks its link
         return response
 
-    def page(self, items: Any, size: int) -> "Page[Any]":
+    def page(self, items: Any, size: int) -> Page[Any]:
         return Paginator(items, size).get_page(self.request.GET.get("page"))
 
     def posted(self, name: str) -> str:

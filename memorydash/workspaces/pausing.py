@@ -117,7 +117,7 @@ def _ended(pause: Pause, homes: list[Home]) -> Pause:
                 # A person may have moved the session here from where it began.
                 is_own = new and (is_inside(log.folders[0]) or is_inside(find_session(session_id, log.cwd, home).cwd))
                 said.update(one.fingerprint for one in new if is_own or is_inside(one.cwd))
-        except (Refusal, OSError):
+        except Refusal, OSError:
             covered.discard(home.path)  # so the clock counts there as well
     return Pause(id=pause.id, began=pause.began, ended=time.time(), homes=sorted(covered), said=frozenset(said))
 
@@ -144,7 +144,7 @@ def _said_before(pause: Pause, home: Home, session_id: str) -> tuple[str, ...]:
 def _fingerprints(home: Home, path: str, size: int) -> tuple[str, ...]:
     try:
         return tuple(message.fingerprint for message in home.harness.read_log(Path(path), size).messages)
-    except (Refusal, OSError):
+    except Refusal, OSError:
         return ()  # in doubt, all of it counts as paused
 
 

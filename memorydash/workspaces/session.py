@@ -65,7 +65,7 @@ class Session:
             return self.read_log().header.takes_memory
         return True
 
-    def found_again(self) -> "Session":
+    def found_again(self) -> Session:
         """With its log and its workspace as they are now."""
         return find_session(self.id, self.cwd, self.home, self.workspace.asked_hub)
 
@@ -121,7 +121,7 @@ def _folders_of(path: Path | None, home: Home) -> list[str]:
             break
         try:
             log = home.harness.read_log(path)
-        except (Refusal, OSError):  # the save will say why
+        except Refusal, OSError:  # the save will say why
             with suppress(Refusal, OSError):
                 folders = [home.harness.read_header(path).cwd]
             break

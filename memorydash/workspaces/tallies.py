@@ -6,7 +6,6 @@ from collections import Counter
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
-from itertools import chain
 from pathlib import Path
 from typing import NamedTuple
 
@@ -48,7 +47,7 @@ class Tallies:
 
     def most_changed(self, limit: int) -> list[tuple[str, int]]:
         """Each path with the number of sessions that changed it."""
-        return Counter(chain.from_iterable(tally.changed for _session, tally in self.counted)).most_common(limit)
+        return Counter([*tally.changed for _session, tally in self.counted]).most_common(limit)
 
 
 # For each hub, by the hash of a file's stamp: some 200 bytes a session, since names are shared.

@@ -1,6 +1,7 @@
 """Damages a log in many ways, each of which must give a dialog or a refusal."""
 
 import json
+from compression import zstd
 
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -9,7 +10,6 @@ from memorydash.dialog.cleaning import Rules, read_dialog
 from memorydash.dialog.marks import Mark
 from memorydash.dialog.pairing import pair
 from memorydash.errors import Refusal
-from memorydash.harnesses.lines import zstd
 
 JSON = st.recursive(
     st.none() | st.booleans() | st.integers() | st.floats() | st.sampled_from(["", "user", "text", "image", "\ud800"]),

@@ -2,9 +2,9 @@
 
 import json
 import time
+from compression import zstd
 from pathlib import Path
 
-from memorydash.harnesses.lines import zstd
 from memorydash.hub.naming import escape_id
 
 

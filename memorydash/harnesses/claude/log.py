@@ -2,7 +2,7 @@
 
 from contextlib import suppress
 from functools import lru_cache
-from itertools import chain, takewhile
+from itertools import takewhile
 from pathlib import Path
 from typing import NamedTuple
 
@@ -62,7 +62,7 @@ def _opening(path: Path) -> Opening:
     created, is_known = 0.0, None
     with opened(path) as file:
         lines = takewhile(lambda line: line.endswith(b"\n"), iter(lambda: file.readline(LONGEST_LINE), b""))
-        for record in chain.from_iterable(map(RecordReader.parse, filter(bytes.strip, lines))):
+        for record in (*RecordReader.parse(line) for line in lines if line.strip()):
             if record["type"] not in WITHOUT_SESSION_ID:
                 is_known = is_known or "sessionId" in record
             created = created or (time_of(record) if "timestamp" in record else 0)

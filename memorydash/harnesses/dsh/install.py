@@ -37,7 +37,7 @@ def is_connected(home: str) -> bool:
         return False
     try:
         return bool(json.loads(Path(home, FOLDER, "manifest.json").read_bytes())["state"] == str(settings.STATE_DIR))
-    except (OSError, ValueError, KeyError, TypeError):
+    except OSError, ValueError, KeyError, TypeError:
         return True  # a damaged plugin is ours to mend
 
 

@@ -7,6 +7,8 @@ from pathlib import Path
 from typing import Any
 
 from django.utils.translation import gettext as _
+lazy from ruamel.yaml import YAML  # only `connect` and `doctor` read YAML
+lazy from ruamel.yaml.error import YAMLError
 
 from memorydash.errors import Refusal
 from memorydash.files import write_atomically
@@ -60,10 +62,6 @@ def remove_block(home: Path) -> None:
 
 
 def rows_in(text: bytes, path: Path) -> list[Any]:
-    # Imported here: only `connect` and `doctor` read YAML, and the server should start without it.
-    from ruamel.yaml import YAML
-    from ruamel.yaml.error import YAMLError
-
     try:
         rows = YAML().load(text)
     except YAMLError as error:

@@ -116,7 +116,7 @@ class Hook:
     def _owed(self) -> str:
         try:
             return str(read(self.owed_file)["owed"])
-        except (OSError, ValueError, KeyError):
+        except OSError, ValueError, KeyError:
             return ""
 
     def _owe(self, what: str) -> None:

@@ -1,10 +1,7 @@
 """The `json` module's own parser and encoder, without the regular expressions that it imports."""
 
 from _json import encode_basestring_ascii, make_encoder, make_scanner
-
-TYPE_CHECKING = False  # mypy knows the name, and `typing` is slow to import
-if TYPE_CHECKING:
-    from typing import Any
+lazy from typing import Any
 
 type Json = dict[str, Any]
 

@@ -3,6 +3,8 @@
 import _socket
 import posix
 import time
+lazy import os
+lazy from subprocess import DEVNULL, Popen
 
 from .quick_json import Json, dumps, loads, read
 
@@ -10,10 +12,6 @@ try:
     from _sha2 import sha256  # type: ignore[import-not-found]
 except ImportError:  # some builds have only OpenSSL's, which takes 1.5 ms to load
     from hashlib import sha256
-
-TYPE_CHECKING = False  # mypy knows the name, and `typing` is slow to import
-if TYPE_CHECKING:
-    from subprocess import Popen
 
 POLL = 0.015
 LONGEST_GREETING = 1.5
@@ -78,14 +76,11 @@ def _find(state: str, deadline: float, any_build: bool) -> Server | None:
         server = Server(address["url"], address["token"])
         deadline = min(deadline, time.monotonic() + LONGEST_GREETING)
         return server if server.proves_itself(deadline, any_build=any_build) else None
-    except (OSError, ValueError, KeyError, TypeError):
+    except OSError, ValueError, KeyError, TypeError:
         return None
 
 
-def _start(state: str, command: list[str]) -> "Popen[bytes]":
-    import os
-    from subprocess import DEVNULL, Popen
-
+def _start(state: str, command: list[str]) -> Popen[bytes]:
     make_folder(state)
     with open(os.open(f"{state}/server.log", os.O_WRONLY | os.O_CREAT | os.O_APPEND, 0o600), "ab") as log:
         env = {**os.environ, "MEMORYDASH_HOME": state}
@@ -93,8 +88,6 @@ def _start(state: str, command: list[str]) -> "Popen[bytes]":
 
 
 def make_folder(path: str) -> None:
-    import os
-
     os.makedirs(path, 0o700, exist_ok=True)
 
 
