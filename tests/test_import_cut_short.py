@@ -1,6 +1,7 @@
 """What an import leaves when it is interrupted or fails, and what the next one makes of that."""
 
 import resource
+import shutil
 import subprocess
 from functools import partial
 
@@ -8,6 +9,7 @@ import pytest
 from django.core.management import CommandError
 
 from memorydash import models
+from memorydash.hub.naming import session_key
 from memorydash.models import SaveState
 from memorydash.saving import importing
 from tests.support.git import before_git
@@ -81,3 +83,40 @@ def test_a_killed_git_is_named_and_does_not_hold_up_the_next_import(past, monkey
         command("import", past.path)
     assert past.files() == []
     assert "Saved: 3." in command("import", past.path)
+
+
+def test_the_next_import_records_a_session_that_was_listed_as_unsaved(past, monkeypatch):
+    past.start("s1")
+    with monkeypatch.context() as once, pytest.raises(CommandError, match="Stopped"):
+        once.setattr(importing, "record_outcome", press_ctrl_c)
+        command("import", past.path)
+    command("import", past.path)
+    assert "s1" in saved_ids()
+
+
+def test_an_import_leaves_a_reopened_session_on_top(past):
+    command("import", past.path)
+    past.start("s0")
+    (path := past.file("s0")).write_text(path.read_text() + "\nAdded by hand.\n")
+    before = list(models.Session.objects.order_by("id").values_list("active"))
+    command("import", past.path)
+    assert list(models.Session.objects.order_by("id").values_list("active")) == before
+
+
+def test_a_deleted_sessions_damaged_ledger_stops_no_other_save(uncommitted):
+    uncommitted.file("s1").unlink()
+    (ledgers := uncommitted.hub / ".git/memorydash/sessions").mkdir(exist_ok=True)
+    (ledgers / f"{session_key('s1', 'dsh')}.json").write_text("{")
+    assert uncommitted.save("s2")["saved"]
+
+
+@pytest.mark.parametrize("ending", ["kill -9 $$", "exit 1"])
+def test_a_commit_that_landed_stands_although_git_then_failed(past, tmp_path, monkeypatch, ending):
+    (folder := tmp_path / "bin").mkdir()
+    real = shutil.which("git")
+    (folder / "git").write_text(f'#!/bin/sh\n[ "$3" = commit ] || exec {real} "$@"\n{real} "$@"\n{ending}\n')
+    (folder / "git").chmod(0o755)
+    monkeypatch.setenv("PATH", str(folder), prepend=":")
+    assert "Saved: 3." in command("import", past.path)
+    assert past.git("status", "--porcelain") == ""
+    assert past.turns("s1") == pairs(1)

@@ -4,6 +4,7 @@ import itertools
 import os
 import random
 import shutil
+import subprocess
 import sys
 import threading
 import time
@@ -15,6 +16,7 @@ from http.client import HTTPException
 import psutil
 import pytest
 
+from memorydash.hub.leftovers import clear_locks
 from memorydash.hub.writer import Change, writing
 from memorydash.sharing.sync import Sync
 from tests.support.git import fall_behind, files_of
@@ -77,6 +79,20 @@ def test_a_lock_that_a_killed_save_left_is_cleared_at_once(project):
     log.chat(2)
     project.save()
     assert project.turns() == pairs(1, 2)
+
+
+@pytest.mark.parametrize("from_outside", [False, True])
+def test_the_lock_of_a_git_that_still_runs_is_kept(project, from_outside):
+    project.log().chat(1)
+    project.save()
+    where = ["--git-dir=.memoryhub/.git"] if from_outside else []
+    command = ["git", *where, "update-ref", "-m", "repack", "--stdin"]
+    folder = project.path if from_outside else project.hub
+    with subprocess.Popen(command, cwd=folder, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True) as git:
+        print("start", "create refs/heads/side HEAD", "prepare", sep="\n", file=git.stdin, flush=True)
+        assert [git.stdout.readline() for _ in range(2)] == ["start: ok\n", "prepare: ok\n"]
+        clear_locks(project.hub, ours_since=0)
+        assert git.communicate("commit\n")[0] == "commit: ok\n"
 
 
 def test_the_partial_pack_of_a_killed_import_is_cleared(project):

@@ -20,6 +20,7 @@ from memorydash.hub.document import Document, parse
 from memorydash.hub.ledger import digest, ledger_keys, read_ledger, write_ledger
 from memorydash.hub.writer import Change
 from memorydash.models import MutedPassage
+from memorydash.presence import exists
 from memorydash.search.origins import prepare
 from memorydash.search.passages import Kind, Passage, cut, exchange_passages
 
@@ -61,7 +62,7 @@ def in_state(redactor: Redactor, *, dry_run: bool) -> Found:
             with transaction.atomic():
                 for key, row in changed.items():
                     rows.filter(pk=key).update(**row)
-    if (log := settings.STATE_DIR / "server.log").exists():
+    if exists(log := settings.STATE_DIR / "server.log"):
         new_log = redactor.contents(log.name, old_log := log.read_bytes())
         found.add(str(log), redactor)
         if new_log != old_log and not dry_run:

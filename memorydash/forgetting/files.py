@@ -11,6 +11,7 @@ from django.utils.translation import gettext as _
 from memorydash.errors import Refusal
 from memorydash.forgetting.redaction import Occurrence, Redactor
 from memorydash.hub.writer import Change
+from memorydash.presence import is_file, is_link, is_taken
 
 
 @dataclass(frozen=True)
@@ -32,7 +33,7 @@ class Found:
             self.places.append(Place(label, occurrences))
 
     def claim(self, old: Path, new: Path) -> None:
-        if new != old and (os.path.lexists(new) or new in self._taken):
+        if new != old and (is_taken(new) or new in self._taken):
             raise Refusal(
                 _("%(old)s would become %(new)s, which is taken. Rename it first.") % {"old": old, "new": new}, 409
             )
@@ -47,7 +48,7 @@ class Found:
 def in_hub(hub: Path, redactor: Redactor) -> Found:
     """Whether or not git tracks them, so that an edit that is not committed stays so."""
     found, quiet = Found(), Redactor(redactor.forgotten)
-    for folder, subfolders, files in hub.walk():
+    for folder, subfolders, files in hub.walk(on_error=_stop):
         subfolders[:] = sorted(set(subfolders) - {".git"})
         for name in [*subfolders, *sorted(set(files) - {".git"})]:
             old = folder / name
@@ -57,11 +58,11 @@ def in_hub(hub: Path, redactor: Redactor) -> Found:
                 redactor.name(name)  # only the last part is shown, or a folder would count once for each file
             if name in subfolders:
                 found.folders |= {old: new} if new != old else {}
-            elif old.is_symlink():
-                held = os.fsencode(f"{name} {old.readlink()} ") + (old.read_bytes() if old.is_file() else b"")
+            elif is_link(old):
+                held = os.fsencode(f"{name} {old.readlink()} ") + (old.read_bytes() if is_file(old) else b"")
                 if quiet.contents(name, held) != held:
                     found.unreached.append(_("%s is a link, and is not changed. Remove it.") % old)
-            elif old.is_file():
+            elif is_file(old):
                 found.add_change(old, new, before := old.read_bytes(), redactor.contents(relative, before))
             found.add(relative, redactor)
     found.unreached += [_("%s is not a text file. Delete it.") % (hub / path) for path in sorted(redactor.binary_files)]
@@ -81,6 +82,11 @@ def renaming(folders: dict[Path, Path]) -> Iterator[None]:
                 new.rmdir()
         raise
     for old, new in reversed(folders.items()):
-        for link in [path for path in old.iterdir() if path.is_symlink()]:
+        for link in [path for path in old.iterdir() if is_link(path)]:
             link.rename(new / link.name)
         old.rmdir()
+
+
+def _stop(error: OSError) -> None:
+    """A folder that cannot be listed may hold the text."""
+    raise error

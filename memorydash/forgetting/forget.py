@@ -20,6 +20,7 @@ from memorydash.hub.forgotten import read_marks
 from memorydash.hub.git import WHOLE_HISTORY_TIMEOUT, Git
 from memorydash.hub.writer import Change, Writer
 from memorydash.notes.writing import notes_lock
+from memorydash.presence import exists
 from memorydash.search.index import erase_index
 from memorydash.workspaces.set_aside import out_of_reach
 from memorydash.workspaces.workspace import Actor, Workspace
@@ -106,7 +107,7 @@ def _forget_in_hub(workspace: Workspace, writer: Writer, redactor: Redactor) -> 
         redactor = Redactor(Forgotten.of([*earlier, mark]))
     copies.in_ledgers(hub, redactor, [], dry_run=True)  # a damaged one must stop this before anything changes
     rewritten, files = purging.rewrite_everything(git, redactor, dry_run=False), in_hub(hub, redactor)
-    marking = [] if (hub / mark.path).exists() else [Change(hub / mark.path, mark.as_bytes(), None)]
+    marking = [] if exists(hub / mark.path) else [Change(hub / mark.path, mark.as_bytes(), None)]
     changes, added = [*marking, *files.changes], {mark.path: mark.as_bytes()}
     with renaming(files.folders):
         purging.switch_branch(writer, rewritten, redactor, changes, "mh: forget a text", added)

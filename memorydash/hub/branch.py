@@ -7,6 +7,7 @@ from django.utils.translation import gettext as _
 from memorydash.errors import Refusal
 from memorydash.hub.discovery import git_folder
 from memorydash.hub.git import Git
+from memorydash.presence import exists, is_folder
 
 SETTING = "memorydash.branch"
 USUAL_BRANCHES = ("main", "master")
@@ -96,17 +97,17 @@ def _current_branch(git: Git) -> str:
 
 def _unfinished_command(git: Git) -> str | None:
     data = git_folder(git.hub)
-    found = {name for name in UNFINISHED if (data / name).exists()}
+    found = {name for name in UNFINISHED if exists(data / name)}
     if _uses_reftable(git):  # where REVERT_HEAD and CHERRY_PICK_HEAD are not files
         roots = git.text("for-each-ref", "--include-root-refs", "--format=%(refname)", "*_HEAD")
         found.update(roots.split())
     if command := next((command for name, command in UNFINISHED.items() if name in found), None):
         return command
     # Between two commits of a series, this is all there is.
-    if (todo := data / "sequencer/todo").exists():
+    if exists(todo := data / "sequencer/todo"):
         return "revert" if todo.read_bytes().startswith(b"revert") else "cherry-pick"
     return None
 
 
 def _uses_reftable(git: Git) -> bool:
-    return (git_folder(git.hub) / "reftable").is_dir()
+    return is_folder(git_folder(git.hub) / "reftable")

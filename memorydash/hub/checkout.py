@@ -12,6 +12,7 @@ from memorydash.hub.git import Git, GitError, nul_separated
 from memorydash.hub.journal import BranchMove, Step
 from memorydash.hub.swap import ChangedMeanwhile, fingerprint, require_hub_path
 from memorydash.hub.writer import Writer
+from memorydash.presence import is_link
 
 
 def check_out(writer: Writer, message: str, move: BranchMove) -> None:
@@ -36,7 +37,7 @@ def check_out(writer: Writer, message: str, move: BranchMove) -> None:
         steps = [Step(path=name, before=before[name], after=None) for name in removed]
         for name in written:
             new_file = (tree / name).rename(swap.new_file(len(steps)))
-            if not new_file.is_symlink():
+            if not is_link(new_file):
                 flush(new_file)
             steps.append(Step(path=name, before=before[name], after=fingerprint(new_file)))
         writer.carry_out(message, steps, move=move)

@@ -12,6 +12,7 @@ from memorydash.caching import Cache
 from memorydash.files import stamp
 from memorydash.hub.discovery import git_folder
 from memorydash.hub.git import WHOLE_HISTORY_TIMEOUT, Git, GitError
+from memorydash.presence import exists
 
 ATTEMPTS = 3
 LOOSE_OBJECT = re.compile(r".*/objects/([0-9a-f]{2})/([0-9a-f]{38}|[0-9a-f]{62})")
@@ -92,8 +93,8 @@ def _missing_files(git: Git) -> str:
     data = git_folder(git.hub)
     branch = git.text("branch", "--show-current")
     if not branch or git.text("for-each-ref", f"refs/heads/{branch}"):
-        return "" if (data / "index").exists() else f"{data}/index is missing"
-    return f"{data}/refs/heads/{branch} is missing" if (data / "logs/refs/heads" / branch).exists() else ""
+        return "" if exists(data / "index") else f"{data}/index is missing"
+    return f"{data}/refs/heads/{branch} is missing" if exists(data / "logs/refs/heads" / branch) else ""
 
 
 def _only_grew(git: Git, old: Verdict, objects: dict[int, str]) -> bool:

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from memorydash.formats import Versioned
 from memorydash.hub.writer import Change
+from memorydash.presence import exists
 
 FOLDER = "deletions"
 
@@ -29,7 +30,7 @@ def change_deletions(hub: Path, key: str, **values: object) -> list[Change]:
     path, known = _path(hub, key), read_deletions(hub, key)
     if (changed := known.updated(**values)) == known:
         return []
-    return [Change(path, changed.as_bytes() + b"\n", path.read_bytes() if path.exists() else None)]
+    return [Change(path, changed.as_bytes() + b"\n", path.read_bytes() if exists(path) else None)]
 
 
 def _path(hub: Path, key: str) -> Path:

@@ -78,7 +78,7 @@ def _main_checkout(git_root: str) -> str | None:
     if not os.path.isfile(f"{git_root}/.git"):
         return None
     data = git_folder(git_root)
-    if data.parent.name == "worktrees" and data.parent.parent.name == ".git" and data.is_dir():
+    if data.parent.name == "worktrees" and data.parent.parent.name == ".git" and os.path.isdir(data):
         return str(data.parents[2])
     return None
 

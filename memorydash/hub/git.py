@@ -14,8 +14,6 @@ from pathlib import Path
 from django.utils.translation import gettext as _
 
 from memorydash.errors import Refusal
-from memorydash.files import CLOCK_TICK, SECOND
-from memorydash.hub.leftovers import clear_locks
 from memorydash.hub.overrides import overrides
 
 # Other GIT_ variables, such as GIT_DIR, would aim git at another repository.
@@ -28,6 +26,10 @@ class GitError(Refusal):
     def __init__(self, command: str, stderr: str) -> None:
         cause = " ".join(stderr.split())[:400]
         super().__init__(_("git %(command)s failed: %(cause)s") % {"command": command, "cause": cause}, 503)
+
+
+class GitKilled(GitError):
+    """By a signal, so it may have left its locks."""
 
 
 @cache
@@ -52,13 +54,11 @@ class Git:
         env = self.environment | ({"GIT_INDEX_FILE": str(index)} if index else {})
         give_up = time.monotonic() + LOCK_PATIENCE
         while True:
-            began = time.time() - CLOCK_TICK / SECOND
             code, output, errors = self._call(env, args, stdin)
             if code == 0:
                 return output
-            if code < 0:  # killed, so it could neither remove its locks nor say why
-                clear_locks(self.hub, ours_since=began)
-                raise GitError(args[0], signal.strsignal(-code) or "")
+            if code < 0:
+                raise GitKilled(args[0], signal.strsignal(-code) or "")
             contended = b".lock'" in errors or b"cannot lock ref" in errors or b"could not lock" in errors
             if not contended or time.monotonic() > give_up:
                 raise GitError(args[0], errors.decode(errors="replace"))

@@ -11,6 +11,7 @@ from memorydash.files import write_atomically
 from memorydash.hub.discovery import git_folder
 from memorydash.hub.git import Git, GitError
 from memorydash.hub.lock import private_folder
+from memorydash.presence import is_link
 
 # From githooks(5), without those whose mere presence changes what git does.
 HOOKS = """applypatch-msg pre-applypatch post-applypatch pre-commit pre-merge-commit prepare-commit-msg commit-msg
@@ -25,7 +26,7 @@ def keep_guard(git: Git) -> None:
     private, hook = private_folder(git.hub), git_folder(git.hub) / "hooks/pre-push"
     try:
         _keep(private / "push-guard", _script("push-guard"))
-        is_free = not hook.is_symlink() and not hook.parent.is_symlink() and "core.hookspath" not in git.config
+        is_free = not is_link(hook) and not is_link(hook.parent) and "core.hookspath" not in git.config
         if is_free and (found := _read(hook)) in (None, _script("pre-push")):
             if not found:
                 _keep(hook, _script("pre-push"))

@@ -19,7 +19,7 @@ def clear_locks(hub: Path, ours_since: float) -> None:
     """A lock made since that time is taken for a killed writer's. Any other gets time to go by itself."""
     with suppress(FileNotFoundError):  # its git has finished
         left = [p for p in _find(hub, LOCKS) if not time.time() - ABANDONED_AFTER < p.stat().st_mtime < ours_since]
-        if left and all(PACKING_COMMANDS.intersection(command) for command in _running_gits(hub)):
+        if left and all(_verb(command) in PACKING_COMMANDS for command in _running_gits(hub)):
             for path in left:
                 path.unlink()
 
@@ -40,9 +40,16 @@ def _find(hub: Path, patterns: tuple[str, ...]) -> list[Path]:
     return [path for pattern in patterns for path in data.glob(pattern)]
 
 
+def _verb(command: list[str]) -> str:
+    return next((word for word in command[1:] if not word.startswith("-")), "")
+
+
 def _running_gits(hub: Path) -> Iterator[list[str]]:
     """The command line of each git that works in the hub."""
     for process in psutil.process_iter():
         with suppress(psutil.Error):
-            if process.name() == "git" and Path(process.cwd()).is_relative_to(hub):
-                yield process.cmdline()
+            if process.name() == "git":
+                folder, command = process.cwd(), process.cmdline()
+                named = [word.removeprefix("--git-dir=") for word in command if word.startswith("--git-dir=")]
+                if any(Path(folder, name).is_relative_to(hub) for name in [".", *named]):
+                    yield command

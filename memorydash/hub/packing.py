@@ -8,6 +8,7 @@ from pathlib import Path
 from memorydash.errors import Refusal
 from memorydash.hub.git import Git, GitError, wait_for
 from memorydash.hub.leftovers import clear_partial_objects
+from memorydash.presence import exists
 
 MOST_LOOSE_KIB = 3072
 PAUSE = 0.25  # seconds between looks
@@ -31,7 +32,7 @@ def keep_packed(ending: threading.Event) -> None:
         while _written and not ending.is_set():
             hub = _written.pop()
             try:
-                if time.monotonic() >= not_before.get(hub, 0) and hub.exists():
+                if time.monotonic() >= not_before.get(hub, 0) and exists(hub):
                     _pack_if_needed(Git(hub, COUNT_TIMEOUT), ending)
             except (Refusal, OSError) as error:
                 not_before[hub] = time.monotonic() + RETRY_AFTER

@@ -23,6 +23,7 @@ from memorydash.hub.lock import private_folder
 from memorydash.hub.objects import objects_of
 from memorydash.hub.rewriting import Edits, Rewriter
 from memorydash.hub.writer import Change, Writer
+from memorydash.presence import exists, is_file, is_folder
 
 REFLOG_LINE = re.compile(rb"^([0-9a-f]{40,}) ([0-9a-f]{40,}) (.*?)( \d+ [+-]\d+)(\t.*|)$", re.MULTILINE)
 # Git needs none of these. They hold old text, or name objects that will be gone.
@@ -106,7 +107,7 @@ def destroy_unreachable(git: Git, replaced: set[str]) -> None:
     for attempts_left in reversed(range(ATTEMPTS)):
         _wait_for_packing(git)
         for path in [path for pattern in (*SCRAPS, *PARTIAL_OBJECTS) for path in git_folder(git.hub).glob(pattern)]:
-            shutil.rmtree(path) if path.is_dir() else path.unlink(missing_ok=True)
+            shutil.rmtree(path) if is_folder(path) else path.unlink(missing_ok=True)
         try:
             git.run("repack", "-a", "-d", "-f", "-n", "-q", "--window=4", "--window-memory=64m")
             git.run("prune", "--expire=now")
@@ -116,7 +117,7 @@ def destroy_unreachable(git: Git, replaced: set[str]) -> None:
             continue
         _wait_for_packing(git)
         for pack in git_folder(git.hub).glob("objects/pack/*.pack"):
-            if not pack.with_suffix(".idx").exists():  # git was killed between the two, and no longer sees it
+            if not exists(pack.with_suffix(".idx")):  # git was killed between the two, and no longer sees it
                 pack.unlink()
         if not _existing(git, replaced):
             return
@@ -134,7 +135,7 @@ def _locks_ours(git: Git) -> Iterator[None]:
 
 
 def _move_other_refs(git: Git, rewritten: Rewritten, edits: Edits) -> None:
-    if not (git_folder(git.hub) / "packed-refs.lock").exists():
+    if not exists(git_folder(git.hub) / "packed-refs.lock"):
         (git_folder(git.hub) / "packed-refs.new").unlink(missing_ok=True)  # a killed git's, which stops every later one
     moves, removals = [], []
     for ref, old in rewritten.refs.items():
@@ -166,7 +167,7 @@ def _tree_with(writer: Writer, tree: str, added: dict[str, bytes]) -> str:
 
 
 def _reflogs(git: Git) -> list[Path]:
-    return [path for path in git_folder(git.hub).glob("logs/**/*") if path.is_file() and path.suffix != ".lock"]
+    return [path for path in git_folder(git.hub).glob("logs/**/*") if is_file(path) and path.suffix != ".lock"]
 
 
 def _existing(git: Git, names: Iterable[str]) -> list[str]:

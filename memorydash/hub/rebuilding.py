@@ -14,6 +14,7 @@ from memorydash.hub.git import GitError, nul_separated
 from memorydash.hub.remote import TRACKING, address_of
 from memorydash.hub.salvage import NewGit, former_tips, head_in
 from memorydash.hub.sync import MAYBE_PUBLISHED, PUBLISHED
+from memorydash.presence import is_file, is_folder, is_link
 
 # Not every file, or an editor's backup of a session would publish what was deleted from it.
 HUB_FILES = ("checkpoints/**/*.md", "deletions/*.json", "forgotten/*.json", "*.toml", "README.md", ".git[ia]*")
@@ -53,7 +54,7 @@ def rebuild(git: NewGit, old: Path, refs: dict[str, str], head: str) -> bool:
     with suppress(GitError):  # it only spares the next save from reading every file
         git.run("update-index", "-q", "--refresh")
     (git.folder / "logs").mkdir(exist_ok=True)
-    if (old / "logs").is_dir() and is_kept:
+    if is_folder(old / "logs") and is_kept:
         shutil.copytree(old / "logs", git.folder / "logs", dirs_exist_ok=True)
         git.run("reflog", "expire", "--all", "--stale-fix", "--expire=never", "--expire-unreachable=never")
     git.run("repack", "-a", "-d", "-n", "-q", "--window-memory=64m")
@@ -119,12 +120,12 @@ def _commit_files(git: NewGit, base: str | None) -> str:
 
 
 def _may_be_cut_short(path: Path) -> bool:
-    return path.suffix == ".md" and path.is_file() and not path.read_bytes().endswith(b"\n")
+    return path.suffix == ".md" and is_file(path) and not path.read_bytes().endswith(b"\n")
 
 
 def _hub_files(git: NewGit) -> list[str]:
     found = (path for pattern in HUB_FILES for path in git.hub.glob(pattern))
-    return [str(path.relative_to(git.hub)) for path in found if path.is_file() and not path.parent.is_symlink()]
+    return [str(path.relative_to(git.hub)) for path in found if is_file(path) and not is_link(path.parent)]
 
 
 def _stage(git: NewGit, names: list[str]) -> str:

@@ -14,6 +14,7 @@ from memorydash.hub.commits import is_ancestor
 from memorydash.hub.git import Git, GitError
 from memorydash.hub.remote import TRACKING, address_of
 from memorydash.hub.sync import forget_remote
+from memorydash.presence import exists
 
 # What a host offers to put in a new repository.
 STARTER_FILE = re.compile(r"(readme|licen[cs]e|copying|unlicense)([._-].*)?|\.git(ignore|attributes)", re.IGNORECASE)
@@ -64,7 +65,7 @@ def _listing(git: Git, commit: str, *folder: str) -> list[str]:
 
 def _project_repository(project: Git, hub: Path) -> tuple[list[str], list[str]]:
     """Its first commits, and the addresses at which it is found."""
-    if not (project.hub / ".git").exists() or project.hub == hub:
+    if not exists(project.hub / ".git") or project.hub == hub:
         return [], []
     urls = [value for key, (_scope, value) in project.config.items() if re.fullmatch(r"remote\..*\.url", key)]
     beginnings: list[str] = []

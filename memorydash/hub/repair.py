@@ -17,6 +17,7 @@ from memorydash.hub.rebuilding import head_of, rebuild
 from memorydash.hub.salvage import refs_in, salvaged
 from memorydash.hub.swap import Swap
 from memorydash.hub.writer import locked
+from memorydash.presence import exists, is_file, is_folder
 
 # Git refuses a folder without HEAD, which therefore leaves first and arrives last.
 REBUILT = ("HEAD", "objects", "refs", "logs", "index", "config")
@@ -26,7 +27,7 @@ OBSOLETE = ("packed-refs", "reftable", "sharedindex.*", "FETCH_HEAD", "ORIG_HEAD
 def repair(hub: Path, timeout: float) -> bool:
     """Returns whether all of the branch's history was kept. If this is cut short, doing it again finishes it."""
     data = git_folder(hub)
-    if (hub / ".git").is_file() and not (data / "objects").is_dir():
+    if is_file(hub / ".git") and not is_folder(data / "objects"):
         raise Refusal(_("%s names no repository of the hub's own. Remove it, then repair again.") % (hub / ".git"), 409)
     data.mkdir(exist_ok=True)
     with locked(hub, timeout):
@@ -40,7 +41,7 @@ def damaged_copies(hub: Path) -> list[Path]:
 
 def _repair(hub: Path, data: Path) -> bool:
     building, ready = private_folder(hub) / "rebuilding", private_folder(hub) / "rebuilt"
-    if (ready / "HEAD").exists() and not (data / "HEAD").exists():
+    if exists(ready / "HEAD") and not exists(data / "HEAD"):
         _exchange(hub, data, ready)
         return False  # whether the killed repair kept the history is unknown, and marking deletions is harmless
     for folder in (building, ready):
@@ -61,7 +62,7 @@ def _repair(hub: Path, data: Path) -> bool:
 
 def _settle_journal(hub: Path, tip: str | None) -> None:
     """A killed write that cannot be finished without git's old data is undone. The next writer finishes any other."""
-    if not journal_file(hub).exists() or not (journal := read_journal(hub)):
+    if not exists(journal_file(hub)) or not (journal := read_journal(hub)):
         return
     swap = Swap(hub)
     if swap.is_partial or (journal.move and journal.move.new != tip):
@@ -75,7 +76,7 @@ def _settle_journal(hub: Path, tip: str | None) -> None:
 def _exchange(hub: Path, data: Path, ready: Path) -> None:
     aside = private_folder(hub) / "damaged" / datetime.now().strftime("%Y-%m-%d_%H%M%S_%f")
     aside.mkdir(mode=0o700, parents=True)
-    waiting = [name for name in REBUILT if (ready / name).exists()]
+    waiting = [name for name in REBUILT if exists(ready / name)]
     for path in [path for pattern in (*waiting, *OBSOLETE) for path in data.glob(pattern)]:
         path.rename(aside / path.name)
     for name in reversed(waiting):

@@ -10,6 +10,7 @@ from typing import Any, override
 
 from memorydash.hub.damage import is_whole_object
 from memorydash.hub.git import WHOLE_HISTORY_TIMEOUT, Git, GitError
+from memorydash.presence import is_file, is_folder
 
 OBJECT_NAME = r"[0-9a-f]{40}(?:[0-9a-f]{24})?"
 PACKED_REF = re.compile(rf"^({OBJECT_NAME}) (refs/\S+)$", re.MULTILINE)
@@ -42,7 +43,7 @@ def salvaged(hub: Path, old: Path, new: Path) -> NewGit:
         (new / name).mkdir(parents=True)
     (new / "HEAD").write_text("ref: refs/heads/main\n")
     for name in ("config", "shallow", "info/attributes", "objects/info/alternates"):
-        if (old / name).is_file():
+        if is_file(old / name):
             shutil.copyfile(old / name, new / name)
     _mend_config(NewGit(hub, new))
     git = NewGit(hub, new)
@@ -57,13 +58,13 @@ def salvaged(hub: Path, old: Path, new: Path) -> NewGit:
 
 def refs_in(hub: Path, old: Path) -> dict[str, str]:
     """Read from the files, since git gives up at the first that is damaged."""
-    if (old / "reftable").is_dir():
+    if is_folder(old / "reftable"):
         with suppress(GitError):
             listing = Git(hub, WHOLE_HISTORY_TIMEOUT).text("for-each-ref", "--format=%(objectname) %(refname)")
             return {ref: name for name, ref in PACKED_REF.findall(listing)}
     refs = {ref: name for name, ref in PACKED_REF.findall(_text_of(old / "packed-refs"))}
     for path in old.glob("refs/**/*"):
-        if path.is_file() and path.suffix != ".lock":
+        if is_file(path) and path.suffix != ".lock":
             ref, name = str(path.relative_to(old)), _text_of(path).strip()
             refs.pop(ref, None)  # the packed one is older
             refs |= {ref: name} if re.fullmatch(OBJECT_NAME, name) else {}
@@ -72,7 +73,7 @@ def refs_in(hub: Path, old: Path) -> dict[str, str]:
 
 def head_in(hub: Path, old: Path) -> str:
     """The ref that HEAD names, or its commit if it is detached. Empty if that is lost."""
-    if (old / "reftable").is_dir():
+    if is_folder(old / "reftable"):
         with suppress(GitError):
             return Git(hub, WHOLE_HISTORY_TIMEOUT).text("symbolic-ref", "HEAD")
         return ""
@@ -109,4 +110,4 @@ def _take_pack(git: NewGit, pack: Path) -> None:
 
 
 def _text_of(path: Path) -> str:
-    return os.fsdecode(path.read_bytes()) if path.is_file() else ""
+    return os.fsdecode(path.read_bytes()) if is_file(path) else ""

@@ -1,6 +1,5 @@
 """Changes to a hub's shape: creating it, its checkpoints, the current one, and skips."""
 
-import os
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from datetime import datetime, timedelta
@@ -20,6 +19,7 @@ from memorydash.hub.catalog import Catalog, read_catalog
 from memorydash.hub.git import Git
 from memorydash.hub.lists import SKIPS, STAGES
 from memorydash.hub.writer import Change, Writer, writing
+from memorydash.presence import exists, is_link, is_taken
 
 FIRST_CHECKPOINT = "main"
 FIRST_FILES = {".gitignore": b"/current\n", "README.md": mh_hub.HUB_README.encode()}
@@ -72,7 +72,7 @@ def create_checkpoint(writer: Writer, name: str | None, under: str | None = None
         raise Refusal(_("The checkpoint “%s” already exists. Choose another name.") % full_name, 409)
 
     home = Path(parent.path) if parent else mh.checkpoints_dir(hub)
-    if home.is_symlink():
+    if is_link(home):
         raise Refusal(_("%s is outside the hub, and is not written.") % home, 409)
     folder = home / f"{_next_stamp(catalog)}_{leaf}"
     folder.mkdir(parents=True)
@@ -104,7 +104,7 @@ def skip_list(catalog: Catalog, skips: Iterable[str]) -> Change:
 
 
 def _require_absent(hub: Path) -> None:
-    if os.path.lexists(hub):
+    if is_taken(hub):
         raise Refusal(_("%s already exists.") % hub, 409)
 
 
@@ -126,7 +126,7 @@ def _next_stamp(catalog: Catalog) -> str:
 
 
 def _rewrite(path: Path, text: str) -> Change:
-    return Change(path, text.encode(), path.read_bytes() if path.exists() else None)
+    return Change(path, text.encode(), path.read_bytes() if exists(path) else None)
 
 
 @contextmanager

@@ -16,6 +16,7 @@ from memorydash.errors import Refusal
 from memorydash.files import flush
 from memorydash.hub.journal import Step, is_hub_path
 from memorydash.hub.lock import private_folder
+from memorydash.presence import exists, is_folder, is_link, is_taken
 
 FOLDER = "folder"  # as a fingerprint
 
@@ -34,7 +35,7 @@ def fingerprint_of(data: bytes | None) -> str | None:
 
 def fingerprint(path: Path) -> str | None:
     """What is at the path, links not followed. None if nothing is."""
-    if path.is_symlink():
+    if is_link(path):
         return f"link to {os.readlink(path)}"
     try:
         return fingerprint_of(path.read_bytes())
@@ -63,13 +64,13 @@ class Swap:
         self._partial.touch()
 
     def close(self) -> None:
-        if self.folder.exists():
+        if exists(self.folder):
             self._partial.unlink(missing_ok=True)  # first, since a missing new file counts as swapped in
             shutil.rmtree(self.folder)
 
     @property
     def is_partial(self) -> bool:
-        return self._partial.exists()
+        return exists(self._partial)
 
     def new_file(self, number: int) -> Path:
         """Where the file for the step with this number waits."""
@@ -84,10 +85,10 @@ class Swap:
 
     def undo(self, steps: Sequence[Step], new_folders: Sequence[str]) -> None:
         """Safe to repeat. A file that someone has changed since stays as they left it."""
-        if self._whole.exists():
+        if exists(self._whole):
             self._whole.rename(self._partial)
         for number, step in reversed(list(enumerate(steps))):
-            if not os.path.lexists(self.new_file(number)) and is_hub_path(self.hub, step.path):
+            if not is_taken(self.new_file(number)) and is_hub_path(self.hub, step.path):
                 self._undo(number, step, new_folders)
         self._remove_if_empty(new_folders)
 
@@ -114,7 +115,7 @@ class Swap:
         path, origin, old = self.hub / step.path, self.hub / step.origin, self._old_file(number)
         require_hub_path(self.hub, step.path)  # an earlier step may have put a link in the way
         path.parent.mkdir(parents=True, exist_ok=True)
-        if (step.moved_from and os.path.lexists(path)) or fingerprint(origin) != step.before:
+        if (step.moved_from and is_taken(path)) or fingerprint(origin) != step.before:
             raise ChangedMeanwhile.at(step.origin)
         if step.after is None:
             origin.rename(old)
@@ -129,14 +130,14 @@ class Swap:
 
     def _undo(self, number: int, step: Step, new_folders: Sequence[str]) -> None:
         path, origin, old = self.hub / step.path, self.hub / step.origin, self._old_file(number)
-        if step.moved_from and os.path.lexists(path):
-            if not os.path.lexists(origin):
+        if step.moved_from and is_taken(path):
+            if not is_taken(origin):
                 path.rename(origin)
             elif fingerprint(path) == step.after:
                 path.unlink()
-        if step.before and not os.path.lexists(old):
+        if step.before and not is_taken(old):
             return  # not done yet, or undone already
-        if origin.is_dir():  # it took the place of a file that this step removed
+        if is_folder(origin):  # it took the place of a file that this step removed
             self._remove_if_empty(new_folders)
         if fingerprint(origin) == step.after:
             if step.before:

@@ -11,6 +11,7 @@ from memorydash.errors import Refusal
 from memorydash.hub.leftovers import clear_locks
 from memorydash.hub.lock import private_folder
 from memorydash.hub.writer import writing
+from memorydash.presence import exists
 
 
 class AlreadySyncing(Refusal):
@@ -23,7 +24,7 @@ def syncing(hub: Path, timeout: float) -> Iterator[None]:
     began = private_folder(hub) / "sync-began"
     try:
         with filelock.FileLock(private_folder(hub) / "syncing", timeout=0):
-            if began.exists():  # that Sync was killed, and no journal covers the locks of a fetch
+            if exists(began):  # that Sync was killed, and no journal covers the locks of a fetch
                 with writing(hub, timeout):
                     clear_locks(hub, ours_since=began.stat().st_mtime)
             began.touch()

@@ -7,6 +7,7 @@ from pathlib import Path
 from memorydash.hub.catalog import read_catalog
 from memorydash.hub.git import Git
 from memorydash.hub.writer import Change, Writer
+from memorydash.presence import is_taken
 
 KEEPER = ".gitkeep"  # git carries no empty folder
 SHARED = re.compile(r"checkpoints/.*[^/]|(skip|links|stages|template)\.toml", re.DOTALL)
@@ -24,7 +25,7 @@ def unsaved_files(git: Git) -> list[str]:
 def commit_unsaved(writer: Writer) -> None:
     """Also the empty checkpoints, and in a clone that came out empty a first commit."""
     empty = [Path(one.path, KEEPER) for one in read_catalog(writer.hub).checkpoints if not one.files]
-    keepers = [Change(path, b"", None) for path in empty if not os.path.lexists(path)]
+    keepers = [Change(path, b"", None) for path in empty if not is_taken(path)]
     by_hand = [writer.hub / path for path in unsaved_files(writer.git)]
     is_first = not writer.git.text("for-each-ref", "--count=1", "refs/heads")
     if keepers or by_hand or is_first:

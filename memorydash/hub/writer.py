@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Callable, Collection, Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -14,7 +14,7 @@ from memorydash.errors import Refusal
 from memorydash.files import write_new, write_together
 from memorydash.hub import contents
 from memorydash.hub.branch import record_branch, require_settled
-from memorydash.hub.git import WHOLE_HISTORY_TIMEOUT, Git, GitError, nul_separated, version_in
+from memorydash.hub.git import WHOLE_HISTORY_TIMEOUT, Git, GitError, GitKilled, nul_separated, version_in
 from memorydash.hub.guard import keep_guard
 from memorydash.hub.journal import BranchMove, Journal, Step, journal_file, read_journal, write_journal
 from memorydash.hub.ledger import read_ledger, write_ledger
@@ -23,6 +23,7 @@ from memorydash.hub.lock import hub_lock, private_folder
 from memorydash.hub.naming import is_our_key, key_of
 from memorydash.hub.packing import note_written
 from memorydash.hub.swap import ChangedMeanwhile, Swap, fingerprint, fingerprint_of, require_hub_path
+from memorydash.presence import exists, is_folder, is_link, is_taken
 
 __all__ = ["Change", "ChangedMeanwhile", "Writer", "locked", "writing"]
 
@@ -88,7 +89,7 @@ class Writer:
             self._swap.open()
             yield self._swap
         finally:
-            if not self._journal.exists():
+            if not exists(self._journal):
                 self._swap.close()
 
     def carry_out(
@@ -106,7 +107,7 @@ class Writer:
         for name in paths:
             require_hub_path(self.hub, name)
         folders = {folder for step in steps for folder in Path(step.path).parents}
-        new_folders = sorted(str(folder) for folder in folders if not (self.hub / folder).is_dir())
+        new_folders = sorted(str(folder) for folder in folders if not is_folder(self.hub / folder))
         journal = Journal(message=message, paths=paths, steps=steps, new_folders=new_folders, move=move)
         index_changed = False
         try:
@@ -116,20 +117,18 @@ class Writer:
             self._update_index(journal)
             index_changed = True
             self._update_branch(journal, empty=empty)
-        except Refusal, OSError:
-            # Should undoing fail too, the journal stays and the next writer tries again.
-            self._swap.undo(steps, new_folders)
-            clear_partial_objects(self.hub)
-            if index_changed:
-                self._restore_index(journal)
-            self._journal.unlink(missing_ok=True)
-            raise
+        except (Refusal, OSError) as error:
+            if isinstance(error, GitKilled):
+                clear_locks(self.hub, ours_since=self._journal.stat().st_mtime)
+            if empty or not (index_changed and self._is_on_the_branch(journal)):
+                self._undo(journal, index_changed=index_changed)
+                raise
         self._journal.unlink()
         note_written(self.hub)
 
     def recover(self) -> None:
         """Clear what a killed writer left behind."""
-        killed = self._journal.exists()
+        killed = exists(self._journal)
         clear_locks(self.hub, ours_since=self._journal.stat().st_mtime if killed else float("inf"))
         if killed:
             clear_partial_objects(self.hub)
@@ -137,9 +136,25 @@ class Writer:
                 path.unlink()
         self._finish_or_undo()
 
+    def _is_on_the_branch(self, journal: Journal) -> bool:
+        """Git may be stopped after it has moved the branch. To undo the files then would look like a deletion."""
+        with suppress(Refusal):
+            if move := journal.move:
+                return self.git.text("rev-parse", "HEAD") == move.new != move.old
+            return self._staged().isdisjoint(journal.paths)
+        return False
+
+    def _undo(self, journal: Journal, *, index_changed: bool) -> None:
+        """Should this fail too, the journal stays and the next writer tries again."""
+        self._swap.undo(journal.steps, journal.new_folders)
+        clear_partial_objects(self.hub)
+        if index_changed:
+            self._restore_index(journal)
+        self._journal.unlink(missing_ok=True)
+
     def _finish_or_undo(self) -> None:
         """Undo a write that had swapped in only some of its files, and finish one that had swapped in all."""
-        if self._journal.exists():
+        if exists(self._journal):
             if journal := read_journal(self.hub):
                 if self._swap.is_partial:
                     self._swap.undo(journal.steps, journal.new_folders)
@@ -157,10 +172,11 @@ class Writer:
     def _note_deleted_since(self, journal: Journal) -> None:
         """Git never sees a new session that was deleted before its commit, so only its ledger can keep it deleted."""
         for step in journal.steps:
-            is_gone = step.after and not os.path.lexists(self.hub / step.path)
+            is_gone = step.after and not is_taken(self.hub / step.path)
             if is_gone and is_our_key(key := key_of(os.path.basename(step.path))):
-                ledger = read_ledger(self.hub, key)
-                write_ledger(self.hub, key, ledger.updated(path=ledger.path or step.path))
+                with suppress(Refusal):  # a damaged ledger stops that session's saves, and need not stop the others'
+                    ledger = read_ledger(self.hub, key)
+                    write_ledger(self.hub, key, ledger.updated(path=ledger.path or step.path))
 
     def _step_of(self, change: Change) -> Step:
         origin = change.origin
@@ -171,7 +187,7 @@ class Writer:
             )
             raise Refusal(message % origin.name, 413)
         before = fingerprint_of(change.before)
-        if origin.is_symlink() and fingerprint(origin.resolve()) == before:
+        if is_link(origin) and fingerprint(origin.resolve()) == before:
             before = fingerprint(origin)
         moved_from = self._name(change.moved_from) if change.moved_from else None
         return Step(
@@ -213,10 +229,12 @@ class Writer:
         # Unlike `git add`, this heeds no ignore rule and scans no other file.
         git.run("update-index", "--add", "--remove", "--replace", "-z", "--stdin", stdin=nul_separated(paths))
 
+    def _staged(self) -> set[str]:
+        listing = self.git.run("diff", "--cached", "--name-only", "--no-renames", "--no-ext-diff", "-z")
+        return set(os.fsdecode(listing).split("\0")[:-1])
+
     def _commit(self, message: str, paths: list[str], *, empty: bool = False) -> None:
-        git = self.git
-        listing = git.run("diff", "--cached", "--name-only", "--no-renames", "--no-ext-diff", "-z")
-        staged = set(os.fsdecode(listing).split("\0")[:-1])
+        git, staged = self.git, self._staged()
         ours = staged.intersection(paths)
         if ours or empty:
             # --only doubles the time on a large hub, so it is for when the user has staged something.

@@ -11,7 +11,6 @@ from pathlib import Path
 from django.db import transaction
 from django.utils.translation import gettext as _
 
-from memorydash import models
 from memorydash.dialog.cleaning import Dialog, Rules
 from memorydash.errors import Refusal
 from memorydash.harnesses.registry import Home
@@ -26,7 +25,7 @@ from memorydash.saving.outcome import outcome_of
 from memorydash.saving.plan import Plan, commit_plans, plan_save
 from memorydash.saving.read_ahead import PastLog, read_ahead
 from memorydash.saving.reading import Reader, dialog_of, rules_of
-from memorydash.saving.recording import record_outcome
+from memorydash.saving.recording import UNKNOWN, Known, known_sessions, record_outcome
 from memorydash.saving.requests import AddTurns, SessionDeleted
 from memorydash.workspaces.moves import former_folders
 from memorydash.workspaces.session import Session, find_session
@@ -66,7 +65,7 @@ def import_sessions(
     if not dry_run:
         workspace.stored_record()  # now, or each session would look for it
     roots = [workspace.root, *map(Path, former_folders(workspace.root))]
-    known = set(models.Session.objects.filter(workspace__path=workspace.record.path).values_list("id", flat=True))
+    known = known_sessions(workspace)
     candidates = sorted(_candidates(workspace, roots, homes, known, report), key=lambda log: log.header.created)
     steps = (READING + PLANNING + WRITING) * len(candidates)
     for done, (_path, header, home, _size) in enumerate(read_ahead(candidates, _rules_by_header(workspace, roots)), 1):
@@ -94,11 +93,12 @@ def import_sessions(
         commit_plans(writer, f"import: {len(report.saved)} sessions", plans, once_in_place)
     with transaction.atomic():
         for plan in plans:
+            session, dialog = plan.state.session, plan.state.dialog
+            before = known.get(session.id, UNKNOWN)
             # An import that was cut short may have written a file and not recorded it.
-            is_news = plan.changes or plan.uncommitted or plan.state.session.id not in known
-            if is_news and (dialog := plan.state.dialog).messages:
-                ended = datetime.fromtimestamp(dialog.messages[-1].time)
-                record_outcome(plan.state.session, dialog.log, outcome_of(dialog, plan.draft, plan.saved), active=ended)
+            if dialog.messages and (plan.changes or before.saved_size != dialog.log.size):
+                active = max(before.active, datetime.fromtimestamp(dialog.messages[-1].time))
+                record_outcome(session, dialog.log, outcome_of(dialog, plan.draft, plan.saved), active=active)
     return report
 
 
@@ -142,11 +142,9 @@ def _nearest_folder(cwd: str, roots: list[Path]) -> str:
 
 
 def _candidates(
-    workspace: Workspace, roots: list[Path], homes: Iterable[Home], known: set[str], report: Report
+    workspace: Workspace, roots: list[Path], homes: Iterable[Home], known: dict[str, Known], report: Report
 ) -> Iterator[PastLog]:
-    """The sessions that may be this workspace's, judged by their headers alone, and may have something new.
-
-    `known` has those that the database lists for it."""
+    """The sessions that may be this workspace's, judged by their headers alone, and may have something new."""
     catalog = workspace.catalog()
     in_hub = set(ledger_keys(catalog.hub))  # some may have been moved here from where they began
 
@@ -169,7 +167,7 @@ def _candidates(
             is_own = header.id in known or is_inside(header.cwd)
             if header.subagent or not (is_own or key in in_hub or parent_key in in_hub):
                 continue
-            is_unrecorded = is_own and header.id not in known
+            is_unrecorded = is_own and known.get(header.id, UNKNOWN).saved_size != size
             if is_unrecorded or not _is_saved_whole(catalog, key, size, masked=workspace.settings.mask_secrets):
                 yield PastLog(path, header, home, size)
             elif is_own:

@@ -1,6 +1,7 @@
 """Notes in the database how a session's save went, for Home, the header and later retries."""
 
 from datetime import datetime
+from typing import NamedTuple
 
 from memorydash import models
 from memorydash.dialog.masking import mask_outgoing
@@ -12,6 +13,23 @@ from memorydash.saving.outcome import Outcome
 from memorydash.wordings import in_english
 from memorydash.workspaces.records import if_database_allows, record_if_unknown, record_session
 from memorydash.workspaces.session import Session
+from memorydash.workspaces.workspace import Workspace
+
+
+class Known(NamedTuple):
+    saved_size: int | None  # of its log, if its last save worked
+    active: datetime
+
+
+UNKNOWN = Known(None, datetime.min)
+
+
+def known_sessions(workspace: Workspace) -> dict[str, Known]:
+    rows = models.Session.objects.filter(workspace__path=workspace.record.path)
+    return {
+        name: Known(size if state == SaveState.SAVED else None, active)
+        for name, state, size, active in rows.values_list("id", "state", "log_size", "active")
+    }
 
 
 def record_pending(session: Session, failure: Refusal | None = None) -> None:

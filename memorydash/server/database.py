@@ -10,6 +10,7 @@ from pathlib import Path
 from django.db import connection
 
 from memorydash.errors import Refusal
+from memorydash.presence import exists
 from memorydash.workspaces.set_aside import databases_folder
 from memorydash.workspaces.spare import restore_from_spare, spare_file
 
@@ -24,10 +25,10 @@ def database_file() -> Path:
 
 def is_damaged() -> bool:
     """One that is only locked, or on a full disk, is not."""
-    if not (path := database_file()).exists():
+    if not exists(path := database_file()):
         return False
     if not path.stat().st_size:
-        return spare_file().exists()  # or it is just new
+        return exists(spare_file())  # or it is just new
     try:
         with closing(sqlite3.connect(path)) as db:
             return bool(db.execute("PRAGMA quick_check(1)").fetchone() != ("ok",))

@@ -13,6 +13,7 @@ from filelock import FileLock
 
 from memorydash.errors import Refusal
 from memorydash.files import write_atomically
+from memorydash.presence import exists
 from memorydash.server import database
 from memorydash.server.control import stop_running
 from memorydash.server.process import this_server
@@ -38,7 +39,7 @@ def prepare_state() -> None:
                 call_command("migrate", verbosity=0, skip_checks=True)
                 db.execute(f"PRAGMA user_version={schema}")
         database.recover()
-        if not spare_file().exists():
+        if not exists(spare_file()):
             keep_spare()
 
 
@@ -50,6 +51,6 @@ def restart_to_rebuild() -> Refusal:
 
 def secret_key() -> str:
     path = settings.STATE_DIR / "secret.key"
-    if not path.exists():
+    if not exists(path):
         write_atomically(path, secrets.token_urlsafe(50).encode(), mode=0o600)
     return str(path.read_text())

@@ -15,6 +15,7 @@ from memorydash.hub.deletions import Deletions, read_deletions
 from memorydash.hub.ledger import Ledger, read_ledger
 from memorydash.hub.lock import private_folder
 from memorydash.hub.naming import mh_key, session_key
+from memorydash.presence import exists
 from memorydash.workspaces import configuration
 from memorydash.workspaces.moves import former_folders
 from memorydash.workspaces.workspace import Workspace, find_workspace
@@ -26,9 +27,9 @@ class Forwarding(Versioned, frozen=True):
 
 def workspace_now(began_in: Workspace, session_id: str) -> Workspace:
     """A subagent, or a fork that has not been saved yet, goes where its parent went."""
-    if began_in.hub and _folder(began_in.hub).exists():
+    if began_in.hub and exists(_folder(began_in.hub)):
         for name in _lineage(began_in, session_id):
-            if _path(began_in.hub, key := session_key(name, began_in.home.harness.name)).exists():
+            if exists(_path(began_in.hub, key := session_key(name, began_in.home.harness.name))):
                 return forwarded(began_in, key)
             if _has_record_of(began_in, name):
                 break
@@ -53,7 +54,7 @@ def forward(key: str, source: Workspace, target: Workspace) -> None:
 
 
 def forward_unless_done(key: str, source: Workspace, target: Workspace) -> None:
-    if source.hub != target.hub and not _path(source.require_hub(), key).exists():
+    if source.hub != target.hub and not exists(_path(source.require_hub(), key)):
         forward(key, source, target)
 
 
