@@ -35,10 +35,15 @@ def find_firefox():
     return paths if all(paths) else None
 
 
+class Geckodriver(webdriver.FirefoxService):
+    def send_remote_shutdown_command(self):
+        """It has no such command, and Selenium would leave its error response open. A signal follows."""
+
+
 def firefox():
     # With both paths given, Selenium does not run its manager, which downloads and reports usage.
     options = webdriver.FirefoxOptions()
     options.binary_location, driver = find_firefox()
     options.add_argument("--headless")
     options.preferences.update(QUIET)
-    return webdriver.Firefox(options, webdriver.FirefoxService(driver))
+    return webdriver.Firefox(options, Geckodriver(driver))

@@ -1,7 +1,7 @@
 """The harmless readings of a long random value: a hash, an identifier, a public key, a picture, a file's name."""
 
 import re
-from base64 import urlsafe_b64decode
+from base64 import b64decode
 
 from memorydash.dialog.secrets.randomness import HEX
 
@@ -93,8 +93,8 @@ def _is_explained(text: str, start: int, end: int) -> bool:
 
 
 def _is_encoded_sentence(value: str) -> bool:
-    letters = re.sub(r"[^\w+/-]", "", value[:REACH], flags=re.ASCII)
-    return bool(SENTENCE.fullmatch(urlsafe_b64decode(letters[: len(letters) // 4 * 4])))
+    letters = re.sub(r"[^\w+/-]", "", value[:REACH], flags=re.ASCII).replace("-", "+").replace("_", "/")
+    return bool(SENTENCE.fullmatch(b64decode(letters[: len(letters) // 4 * 4])))
 
 
 def _before(text: str, start: int) -> str:

@@ -8,15 +8,17 @@ type Json = dict[str, Any]
 
 class _Defaults:
     strict = True
-    object_hook = object_pairs_hook = None
     parse_float = parse_constant = float
     parse_int = int
+
+    def __getattr__(self, _hook: str) -> None:
+        """No hook is set. Each release of Python may ask for more of them."""
 
 
 def loads(data: bytes) -> Json:
     """Raises ValueError for anything but an object."""
     try:
-        value, _end = make_scanner(_Defaults)(data.decode(errors="replace").lstrip(), 0)  # type: ignore[arg-type]
+        value, _end = make_scanner(_Defaults())(data.decode(errors="replace").lstrip(), 0)  # type: ignore[arg-type]
     except Exception as error:  # which one it raises depends on whether `json` was imported
         raise ValueError("This is not JSON.") from error
     if not isinstance(value, dict):
