@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 
-import psutil
+lazy import psutil
 
 from memorydash.hub.discovery import git_folder
 

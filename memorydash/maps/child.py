@@ -13,9 +13,9 @@ from contextlib import closing, suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
-import psutil
 from django.conf import settings
 from django.utils.translation import gettext as _
+lazy import psutil
 
 from memorydash.errors import Refusal
 from memorydash.hub.git import Git

@@ -6,9 +6,9 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from subprocess import DEVNULL
 
-import psutil
 from django.conf import settings
 from django.utils.translation import gettext as _
+lazy import psutil
 
 from memorydash.errors import Refusal
 from memorydash.programs import SERVE
