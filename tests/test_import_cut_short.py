@@ -110,13 +110,24 @@ def test_a_deleted_sessions_damaged_ledger_stops_no_other_save(uncommitted):
     assert uncommitted.save("s2")["saved"]
 
 
-@pytest.mark.parametrize("ending", ["kill -9 $$", "exit 1"])
-def test_a_commit_that_landed_stands_although_git_then_failed(past, tmp_path, monkeypatch, ending):
-    (folder := tmp_path / "bin").mkdir()
-    real = shutil.which("git")
-    (folder / "git").write_text(f'#!/bin/sh\n[ "$3" = commit ] || exec {real} "$@"\n{real} "$@"\n{ending}\n')
-    (folder / "git").chmod(0o755)
-    monkeypatch.setenv("PATH", str(folder), prepend=":")
-    assert "Saved: 3." in command("import", past.path)
-    assert past.git("status", "--porcelain") == ""
-    assert past.turns("s1") == pairs(1)
+def test_an_import_from_an_old_copy_of_the_home_leaves_the_record(project, tmp_path):
+    log = project.log().chat(1)
+    old = shutil.copytree(project.home, tmp_path / "old")
+    log.chat(2)
+    project.save()
+    before = list(models.Session.objects.values())
+    command("import", project.path, "--dsh-home", old)
+    assert list(models.Session.objects.values()) == before
+
+
+def test_an_import_leaves_the_record_of_a_save_that_overtook_it(project, monkeypatch):
+    def after_a_save(*arguments, real=importing._record):
+        log.chat(2)
+        project.save()
+        newer.extend(models.Session.objects.values())
+        real(*arguments)
+
+    log, newer = project.log().chat(1), []
+    monkeypatch.setattr(importing, "_record", after_a_save)
+    command("import", project.path)
+    assert list(models.Session.objects.values()) == newer

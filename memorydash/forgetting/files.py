@@ -11,7 +11,7 @@ from django.utils.translation import gettext as _
 from memorydash.errors import Refusal
 from memorydash.forgetting.redaction import Occurrence, Redactor
 from memorydash.hub.writer import Change
-from memorydash.presence import is_file, is_link, is_taken
+from memorydash.presence import is_file, is_link, is_taken, walk
 
 
 @dataclass(frozen=True)
@@ -48,7 +48,7 @@ class Found:
 def in_hub(hub: Path, redactor: Redactor) -> Found:
     """Whether or not git tracks them, so that an edit that is not committed stays so."""
     found, quiet = Found(), Redactor(redactor.forgotten)
-    for folder, subfolders, files in hub.walk(on_error=_stop):
+    for folder, subfolders, files in walk(hub):
         subfolders[:] = sorted(set(subfolders) - {".git"})
         for name in [*subfolders, *sorted(set(files) - {".git"})]:
             old = folder / name
@@ -85,8 +85,3 @@ def renaming(folders: dict[Path, Path]) -> Iterator[None]:
         for link in [path for path in old.iterdir() if is_link(path)]:
             link.rename(new / link.name)
         old.rmdir()
-
-
-def _stop(error: OSError) -> None:
-    """A folder that cannot be listed may hold the text."""
-    raise error

@@ -20,7 +20,7 @@ from memorydash.hub.discovery import git_folder
 from memorydash.hub.writer import Change, ChangedMeanwhile
 from memorydash.notes import outdated
 from memorydash.notes.dismissed import change_dismissed, dismissed_in, id_of
-from memorydash.notes.files import LONG_TERM, NoteFile, beside, every_note_file, note_files
+from memorydash.notes.files import LONG_TERM, NoteFile, beside, every_note_file, note_files, unreadable_folders
 from memorydash.notes.statements import sentences_in
 from memorydash.workspaces.homes import known_homes
 from memorydash.workspaces.records import workspace_by_id
@@ -28,8 +28,10 @@ from memorydash.workspaces.workspace import Workspace, find_workspace
 
 
 def in_notes(workspace: Workspace, redactor: Redactor) -> Found:
-    found = Found()
-    notes = (note for one in _with_other_notes(workspace) for note in _files_of(one) if os.path.isfile(note.path))
+    found, views = Found(), _with_other_notes(workspace)
+    message = _("%s cannot be read. Check its permissions, and those of the folders above it.")
+    found.unreached += [message % folder for folder in sorted({*unreadable_folders(one) for one in views})]
+    notes = (note for one in views for note in _files_of(one) if os.path.isfile(note.path))
     for old, note in {Path(note.path).resolve(): note for note in notes}.items():
         data = redactor.contents(old.name, before := old.read_bytes())
         if not note.escapes:

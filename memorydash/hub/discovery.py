@@ -7,6 +7,8 @@ from pathlib import Path
 from django.utils.translation import gettext as _
 from memoryhub import hub as mh
 
+from memorydash.presence import may_exist
+
 HUB_DIR: str = mh.HUB_DIR
 
 
@@ -26,7 +28,7 @@ def find_project(cwd: str) -> Project:
     upwards = _upwards(os.path.realpath(cwd))
     home = os.path.realpath(os.path.expanduser("~"))
     # A home folder kept in git does not make everything under it one project.
-    git_root = next((f for f in upwards if f != home and os.path.lexists(f"{f}/.git")), None)
+    git_root = next((f for f in upwards if f != home and may_exist(f"{f}/.git")), None)
     if git_root:
         folders = upwards[: upwards.index(git_root) + 1]
         if main := _main_checkout(git_root):
@@ -84,7 +86,7 @@ def _main_checkout(git_root: str) -> str | None:
 
 
 def _holds_hub(folder: str) -> bool:
-    return os.path.lexists(f"{folder}/{HUB_DIR}")
+    return may_exist(f"{folder}/{HUB_DIR}")
 
 
 def _distrust(hub: str) -> str:
@@ -92,5 +94,7 @@ def _distrust(hub: str) -> str:
         if os.path.islink(path):
             return _("%s is a symbolic link, which is not followed. Remove it, or set a hub path.") % path
     if not os.path.exists(f"{hub}/.git"):
+        if may_exist(f"{hub}/.git"):
+            return _("%s cannot be read. Check its permissions, and those of the folders above it.") % hub
         return _("%s is not a git repository. If you trust its contents, run `mh init` there.") % hub
     return ""

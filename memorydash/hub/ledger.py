@@ -10,6 +10,7 @@ from memorydash.files import write_atomically
 from memorydash.formats import Shape, Versioned
 from memorydash.hub.document import Exchange
 from memorydash.hub.lock import private_folder
+from memorydash.presence import names_in
 
 
 class Entry(NamedTuple):
@@ -88,7 +89,7 @@ def read_ledger(hub: Path, key: str) -> Ledger:
 
 
 def ledger_keys(hub: Path) -> list[str]:
-    return sorted(path.stem for path in _path(hub, "any").parent.glob("*.json"))
+    return sorted(name.removesuffix(".json") for name in names_in(_path(hub, "any").parent) if name.endswith(".json"))
 
 
 def write_ledger(hub: Path, key: str, ledger: Ledger) -> None:

@@ -2,12 +2,14 @@
 
 import time
 from collections.abc import Iterator
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 lazy import psutil
 
+from memorydash.files import CLOCK_TICK, SECOND
 from memorydash.hub.discovery import git_folder
+from memorydash.hub.git import GitKilled
 
 ABANDONED_AFTER = 30  # seconds, for a git lock that was not ours
 LOCKS = ("*.lock", "refs/**/*.lock", "reftable/*.lock")
@@ -22,6 +24,17 @@ def clear_locks(hub: Path, ours_since: float) -> None:
         if left and all(_verb(command) in PACKING_COMMANDS for command in _running_gits(hub)):
             for path in left:
                 path.unlink()
+
+
+@contextmanager
+def clearing_locks_if_killed(hub: Path) -> Iterator[None]:
+    """So that a git of ours that is killed within the block does not hold up the next."""
+    began = time.time() - CLOCK_TICK / SECOND
+    try:
+        yield
+    except GitKilled:
+        clear_locks(hub, ours_since=began)
+        raise
 
 
 def clear_partial_objects(hub: Path) -> None:

@@ -23,7 +23,7 @@ from memorydash.hub.lock import private_folder
 from memorydash.hub.objects import objects_of
 from memorydash.hub.rewriting import Edits, Rewriter
 from memorydash.hub.writer import Change, Writer
-from memorydash.presence import exists, is_file, is_folder
+from memorydash.presence import exists, files_under, is_folder
 
 REFLOG_LINE = re.compile(rb"^([0-9a-f]{40,}) ([0-9a-f]{40,}) (.*?)( \d+ [+-]\d+)(\t.*|)$", re.MULTILINE)
 # Git needs none of these. They hold old text, or name objects that will be gone.
@@ -167,7 +167,7 @@ def _tree_with(writer: Writer, tree: str, added: dict[str, bytes]) -> str:
 
 
 def _reflogs(git: Git) -> list[Path]:
-    return [path for path in git_folder(git.hub).glob("logs/**/*") if is_file(path) and path.suffix != ".lock"]
+    return [path for path in files_under(git_folder(git.hub) / "logs") if path.suffix != ".lock"]
 
 
 def _existing(git: Git, names: Iterable[str]) -> list[str]:

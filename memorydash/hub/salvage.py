@@ -10,7 +10,7 @@ from typing import Any, override
 
 from memorydash.hub.damage import is_whole_object
 from memorydash.hub.git import WHOLE_HISTORY_TIMEOUT, Git, GitError
-from memorydash.presence import is_file, is_folder
+from memorydash.presence import files_under, is_file, is_folder
 
 OBJECT_NAME = r"[0-9a-f]{40}(?:[0-9a-f]{24})?"
 PACKED_REF = re.compile(rf"^({OBJECT_NAME}) (refs/\S+)$", re.MULTILINE)
@@ -63,8 +63,8 @@ def refs_in(hub: Path, old: Path) -> dict[str, str]:
             listing = Git(hub, WHOLE_HISTORY_TIMEOUT).text("for-each-ref", "--format=%(objectname) %(refname)")
             return {ref: name for name, ref in PACKED_REF.findall(listing)}
     refs = {ref: name for name, ref in PACKED_REF.findall(_text_of(old / "packed-refs"))}
-    for path in old.glob("refs/**/*"):
-        if is_file(path) and path.suffix != ".lock":
+    for path in files_under(old / "refs"):
+        if path.suffix != ".lock":
             ref, name = str(path.relative_to(old)), _text_of(path).strip()
             refs.pop(ref, None)  # the packed one is older
             refs |= {ref: name} if re.fullmatch(OBJECT_NAME, name) else {}

@@ -8,7 +8,7 @@ import filelock
 from django.utils.translation import gettext as _
 
 from memorydash.errors import Refusal
-from memorydash.hub.leftovers import clear_locks
+from memorydash.hub.leftovers import clear_locks, clearing_locks_if_killed
 from memorydash.hub.lock import private_folder
 from memorydash.hub.writer import writing
 from memorydash.presence import exists
@@ -29,7 +29,8 @@ def syncing(hub: Path, timeout: float) -> Iterator[None]:
                     clear_locks(hub, ours_since=began.stat().st_mtime)
             began.touch()
             try:
-                yield
+                with clearing_locks_if_killed(hub):
+                    yield
             finally:
                 began.unlink(missing_ok=True)
     except filelock.Timeout:

@@ -11,14 +11,15 @@ import filelock
 from django.utils.translation import gettext as _
 
 from memorydash.errors import Refusal
-from memorydash.files import write_new, write_together
+from memorydash.files import stamp, write_new, write_together
 from memorydash.hub import contents
 from memorydash.hub.branch import record_branch, require_settled
-from memorydash.hub.git import WHOLE_HISTORY_TIMEOUT, Git, GitError, GitKilled, nul_separated, version_in
+from memorydash.hub.discovery import git_folder
+from memorydash.hub.git import WHOLE_HISTORY_TIMEOUT, Git, GitError, nul_separated, version_in
 from memorydash.hub.guard import keep_guard
 from memorydash.hub.journal import BranchMove, Journal, Step, journal_file, read_journal, write_journal
 from memorydash.hub.ledger import read_ledger, write_ledger
-from memorydash.hub.leftovers import clear_locks, clear_partial_objects
+from memorydash.hub.leftovers import clear_locks, clear_partial_objects, clearing_locks_if_killed
 from memorydash.hub.lock import hub_lock, private_folder
 from memorydash.hub.naming import is_our_key, key_of
 from memorydash.hub.packing import note_written
@@ -109,19 +110,19 @@ class Writer:
         folders = {folder for step in steps for folder in Path(step.path).parents}
         new_folders = sorted(str(folder) for folder in folders if not is_folder(self.hub / folder))
         journal = Journal(message=message, paths=paths, steps=steps, new_folders=new_folders, move=move)
-        index_changed = False
+        index_before, is_staged = self._index_version(), False
         try:
-            write_journal(self.hub, journal)
-            self._swap.apply(steps)
-            once_in_place()
-            self._update_index(journal)
-            index_changed = True
-            self._update_branch(journal, empty=empty)
-        except (Refusal, OSError) as error:
-            if isinstance(error, GitKilled):
-                clear_locks(self.hub, ours_since=self._journal.stat().st_mtime)
-            if empty or not (index_changed and self._is_on_the_branch(journal)):
-                self._undo(journal, index_changed=index_changed)
+            with clearing_locks_if_killed(self.hub):
+                write_journal(self.hub, journal)
+                self._swap.apply(steps)
+                once_in_place()
+                self._update_index(journal)
+                is_staged = True
+                self._update_branch(journal, empty=empty)
+        except Refusal, OSError:
+            # Should git fail here too, the journal stays and the next writer finishes or undoes the write.
+            if not (is_staged and self._is_on_the_branch(journal)):
+                self._undo(journal, index_changed=is_staged or self._index_version() != index_before)
                 raise
         self._journal.unlink()
         note_written(self.hub)
@@ -138,14 +139,18 @@ class Writer:
 
     def _is_on_the_branch(self, journal: Journal) -> bool:
         """Git may be stopped after it has moved the branch. To undo the files then would look like a deletion."""
-        with suppress(Refusal):
-            if move := journal.move:
-                return self.git.text("rev-parse", "HEAD") == move.new != move.old
-            return self._staged().isdisjoint(journal.paths)
-        return False
+        if move := journal.move:
+            return self.git.text("rev-parse", "HEAD") == move.new != move.old
+        if not journal.paths or not self._staged().isdisjoint(journal.paths):
+            return False
+        self._stage(journal.paths)  # a person's `git reset` also leaves nothing staged
+        return self._staged().isdisjoint(journal.paths)
+
+    def _index_version(self) -> tuple[int, ...] | None:
+        """Git may be stopped after it has replaced its index."""
+        return (now := stamp(git_folder(self.hub) / "index")) and now[:3]
 
     def _undo(self, journal: Journal, *, index_changed: bool) -> None:
-        """Should this fail too, the journal stays and the next writer tries again."""
         self._swap.undo(journal.steps, journal.new_folders)
         clear_partial_objects(self.hub)
         if index_changed:
@@ -255,7 +260,7 @@ def locked(hub: Path, timeout: float) -> Iterator[None]:
 @contextmanager
 def writing(hub: Path, timeout: float) -> Iterator[Writer]:
     """Hold the hub's lock, from the first read that a change rests on until its commit."""
-    with locked(hub, timeout):
+    with locked(hub, timeout), clearing_locks_if_killed(hub):
         writer = Writer(Git(hub, timeout))
         branch = require_settled(writer.git)
         writer.recover()

@@ -100,6 +100,13 @@ def every_note_file(workspace: Workspace) -> list[NoteFile]:
     return list(found.values())
 
 
+def unreadable_folders(workspace: Workspace) -> Iterator[str]:
+    """Those that may hold notes which `every_note_file` lacks."""
+    possible = {f"{folder}/{FOLDER}" for folder in workspace.folders if not workspace.record.notes_folder}
+    for folder in possible.union(os.path.dirname(note.path) for note in note_files(workspace)):
+        yield from _unreadable_in(folder, DEEPEST)
+
+
 def read_note(file: NoteFile, largest: int) -> Note:
     now = stamp(file.path)
     return _read(file, largest, now) if now else Note(file)
@@ -129,8 +136,21 @@ def _markdown_in(folder: str, depth: int) -> Iterator[str]:
     for lower, name in _names(folder).items():
         if lower.endswith(".md"):
             yield name
-        elif depth and "." not in name and not os.path.islink(f"{folder}/{name}"):
+        elif depth and _may_hold_notes(folder, name):
             yield from (f"{name}/{inner}" for inner in _markdown_in(f"{folder}/{name}", depth - 1))
+
+
+def _unreadable_in(folder: str, depth: int) -> Iterator[str]:
+    if os.path.isdir(folder) and not os.access(folder, os.R_OK | os.X_OK, effective_ids=True):
+        yield folder
+    elif depth:
+        for name in _names(folder).values():
+            if _may_hold_notes(folder, name):
+                yield from _unreadable_in(f"{folder}/{name}", depth - 1)
+
+
+def _may_hold_notes(folder: str, name: str) -> bool:
+    return "." not in name and not os.path.islink(f"{folder}/{name}")
 
 
 def _names(folder: str) -> dict[str, str]:

@@ -25,7 +25,7 @@ from memorydash.saving.outcome import outcome_of
 from memorydash.saving.plan import Plan, commit_plans, plan_save
 from memorydash.saving.read_ahead import PastLog, read_ahead
 from memorydash.saving.reading import Reader, dialog_of, rules_of
-from memorydash.saving.recording import UNKNOWN, Known, known_sessions, record_outcome
+from memorydash.saving.recording import Known, known_sessions, record_outcome
 from memorydash.saving.requests import AddTurns, SessionDeleted
 from memorydash.workspaces.moves import former_folders
 from memorydash.workspaces.session import Session, find_session
@@ -65,8 +65,7 @@ def import_sessions(
     if not dry_run:
         workspace.stored_record()  # now, or each session would look for it
     roots = [workspace.root, *map(Path, former_folders(workspace.root))]
-    known = known_sessions(workspace)
-    candidates = sorted(_candidates(workspace, roots, homes, known, report), key=lambda log: log.header.created)
+    candidates = sorted(_candidates(workspace, roots, homes, report), key=lambda log: log.header.created)
     steps = (READING + PLANNING + WRITING) * len(candidates)
     for done, (_path, header, home, _size) in enumerate(read_ahead(candidates, _rules_by_header(workspace, roots)), 1):
         try:
@@ -91,15 +90,20 @@ def import_sessions(
     with workspace.writing() as writer:
         plans = _plan(dialogs.values(), writer.git, report, planned)
         commit_plans(writer, f"import: {len(report.saved)} sessions", plans, once_in_place)
-    with transaction.atomic():
-        for plan in plans:
-            session, dialog = plan.state.session, plan.state.dialog
-            before = known.get(session.id, UNKNOWN)
-            # An import that was cut short may have written a file and not recorded it.
-            if dialog.messages and (plan.changes or before.saved_size != dialog.log.size):
-                active = max(before.active, datetime.fromtimestamp(dialog.messages[-1].time))
-                record_outcome(session, dialog.log, outcome_of(dialog, plan.draft, plan.saved), active=active)
+    _record(plans)
     return report
+
+
+@transaction.atomic
+def _record(plans: list[Plan]) -> None:
+    """Also what an import that was cut short has left unrecorded. A save of more of the log is never overwritten."""
+    known = known_sessions()
+    for plan in plans:
+        session, dialog = plan.state.session, plan.state.dialog
+        before, size = known.get(session.id, Known()), dialog.log.size
+        if dialog.messages and (before.saved_size <= size if plan.changes else before.saved_size < size):
+            active = max(before.active, datetime.fromtimestamp(dialog.messages[-1].time))
+            record_outcome(session, dialog.log, outcome_of(dialog, plan.draft, plan.saved), active=active)
 
 
 def _plan(
@@ -141,11 +145,9 @@ def _nearest_folder(cwd: str, roots: list[Path]) -> str:
     return str(next(filter(os.path.isdir, (now, *now.parents))))
 
 
-def _candidates(
-    workspace: Workspace, roots: list[Path], homes: Iterable[Home], known: dict[str, Known], report: Report
-) -> Iterator[PastLog]:
+def _candidates(workspace: Workspace, roots: list[Path], homes: Iterable[Home], report: Report) -> Iterator[PastLog]:
     """The sessions that may be this workspace's, judged by their headers alone, and may have something new."""
-    catalog = workspace.catalog()
+    catalog, known = workspace.catalog(), known_sessions()
     in_hub = set(ledger_keys(catalog.hub))  # some may have been moved here from where they began
 
     @cache
@@ -164,10 +166,11 @@ def _candidates(
                     report.problems.append(str(error))
                 continue
             key, parent_key = (session_key(name, home.harness.name) for name in (header.id, header.parent))
-            is_own = header.id in known or is_inside(header.cwd)
+            before = known.get(header.id, Known())
+            is_own = before.workspace == workspace.record.path or is_inside(header.cwd)
             if header.subagent or not (is_own or key in in_hub or parent_key in in_hub):
                 continue
-            is_unrecorded = is_own and known.get(header.id, UNKNOWN).saved_size != size
+            is_unrecorded = is_own and before.saved_size < size
             if is_unrecorded or not _is_saved_whole(catalog, key, size, masked=workspace.settings.mask_secrets):
                 yield PastLog(path, header, home, size)
             elif is_own:

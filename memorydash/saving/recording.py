@@ -13,23 +13,17 @@ from memorydash.saving.outcome import Outcome
 from memorydash.wordings import in_english
 from memorydash.workspaces.records import if_database_allows, record_if_unknown, record_session
 from memorydash.workspaces.session import Session
-from memorydash.workspaces.workspace import Workspace
 
 
 class Known(NamedTuple):
-    saved_size: int | None  # of its log, if its last save worked
-    active: datetime
+    workspace: str = ""  # its path
+    saved_size: int = 0  # of its log, if its last save worked
+    active: datetime = datetime.min
 
 
-UNKNOWN = Known(None, datetime.min)
-
-
-def known_sessions(workspace: Workspace) -> dict[str, Known]:
-    rows = models.Session.objects.filter(workspace__path=workspace.record.path)
-    return {
-        name: Known(size if state == SaveState.SAVED else None, active)
-        for name, state, size, active in rows.values_list("id", "state", "log_size", "active")
-    }
+def known_sessions() -> dict[str, Known]:
+    rows = models.Session.objects.values_list("id", "workspace__path", "state", "log_size", "active")
+    return {name: Known(path, size if state == SaveState.SAVED else 0, time) for name, path, state, size, time in rows}
 
 
 def record_pending(session: Session, failure: Refusal | None = None) -> None:

@@ -1,6 +1,5 @@
 """Tells what has happened to a workspace's hub, and repairs it. Home and `doctor --repair` both come here."""
 
-import os
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -21,6 +20,7 @@ from memorydash.hub.naming import session_key
 from memorydash.hub.repair import repair
 from memorydash.hub.writer import Change, writing
 from memorydash.models import SaveState
+from memorydash.presence import may_exist
 from memorydash.saving.save import save_turn
 from memorydash.saving.setting_up import create_hub
 from memorydash.workspaces.pauses import copy_into_projects
@@ -44,9 +44,9 @@ def hub_trouble(workspace: Workspace) -> Trouble | None:
     hub = workspace.root / HUB_DIR
     if workspace.asked_hub or workspace.record.hub_path or not once_saved(workspace).exists():
         return None
-    if not os.path.lexists(hub):
+    if not may_exist(hub):
         return Trouble(hub, _("The hub %s was removed, and with it the saved sessions.") % hub, is_removed=True)
-    if hub.is_dir() and not hub.is_symlink() and not os.path.lexists(hub / ".git"):
+    if hub.is_dir() and not hub.is_symlink() and not may_exist(hub / ".git"):
         return Trouble(hub, _("The hub %s has lost its .git folder, so nothing is saved or given.") % hub)
     return None
 

@@ -91,7 +91,9 @@ def _has_saved_from(root: Path, folder: str) -> bool:
     """For a hub that 0.1.0 wrote, which has no list. The ledger is used since, unlike the files, no clone has it."""
     saved = models.Session.objects.filter(workspace__path=folder).exclude(saved=None).order_by("-active")
     keys = {session_key(*session) for session in saved.values_list("id", "harness")[:SESSIONS_COMPARED]}
-    return bool(keys) and not keys.isdisjoint(ledger_keys(root / HUB_DIR))
+    with suppress(OSError):  # such as in another user's project
+        return bool(keys) and not keys.isdisjoint(ledger_keys(root / HUB_DIR))
+    return False
 
 
 def _absorb(record: models.Workspace, twin: models.Workspace) -> None:
