@@ -13,6 +13,7 @@ from memorydash.hub.sync_lock import syncing
 from memorydash.hub.writer import Change, writing
 from tests.support.git import before_git
 from tests.support.project import pairs
+from tests.support.records import command
 
 
 @pytest.fixture
@@ -58,6 +59,16 @@ def test_a_commit_that_landed_stands(project, git_wrapped, empty):
         writer.commit("stages", [Change(project.hub / "stages.toml", b"# none\n", None)], empty=empty)
     assert project.git("show", "HEAD:stages.toml") == "# none\n"
     assert project.git("status", "--porcelain") == ""
+
+
+@pytest.mark.parametrize("ending", ["kill -9 $$", "exit 1"])
+def test_an_import_whose_commit_landed_succeeds_although_git_then_failed(project, git_wrapped, ending):
+    for number in range(3):
+        project.log(f"s{number}").chat(number)
+    with git_wrapped(f'real "$@" || exit; [ "$3" != commit ] || {ending}'):
+        assert "Saved: 3." in command("import", project.path)
+    assert project.git("status", "--porcelain") == ""
+    assert project.turns("s1") == pairs(1)
 
 
 def test_a_failed_commit_is_no_success_although_someone_unstaged_it(project, git_wrapped, monkeypatch):

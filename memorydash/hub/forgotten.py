@@ -3,7 +3,6 @@
 A mark holds no text. It does tell a text's length, and whoever has the hub can test a guess against it.
 """
 
-import os
 from pathlib import Path
 from typing import Annotated
 
@@ -13,6 +12,7 @@ from memorydash.caching import Memo
 from memorydash.files import stamp
 from memorydash.formats import Shape, Versioned
 from memorydash.hub.git import Git
+from memorydash.presence import names_in
 
 FOLDER = "forgotten"
 
@@ -39,7 +39,7 @@ _marks: Memo[str, TextMark | None] = Memo(1000)
 
 
 def read_marks(hub: Path) -> list[TextMark]:
-    names = os.listdir(hub / FOLDER) if os.path.isdir(hub / FOLDER) else []
+    names = names_in(hub / FOLDER)
     return [mark for name in names if name.endswith(".json") and (mark := _read(f"{hub}/{FOLDER}/{name}"))]
 
 

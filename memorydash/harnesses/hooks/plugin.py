@@ -16,6 +16,7 @@ from django.utils.translation import gettext as _
 from memorydash.errors import Refusal
 from memorydash.files import write_atomically
 from memorydash.harnesses.protocol import Offer
+from memorydash.presence import names_in
 
 PROGRAM = Path(__file__).with_name("program")
 # A folder that holds none of these was not made by us.
@@ -110,7 +111,7 @@ class Plugin:
                 os.rmdir(folder)
 
     def _is_the_users(self) -> bool:
-        names = os.listdir(self.folder) if self.folder.is_dir() else []
+        names = names_in(self.folder)
         return bool(names) and MARKS.isdisjoint(names)
 
     def _command(self, script: str) -> list[str]:
